@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(fanjoin VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FANJOIN_TESTS "Build the tests and the benchmark's programs" OFF)
+set(FANJOIN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(FANJOIN_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${FANJOIN_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${FANJOIN_SANITIZE})
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/generated.cmake)
+
+# Designated initializers leave members out on purpose, and g++ 12 sees overlaps that are not there.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+# A library of all the sources under a folder.
+function(fanjoin_library folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_library(${folder} STATIC ${sources})
+  target_link_libraries(${folder} PUBLIC ${ARGN})
+endfunction()
+
+fanjoin_library(common generated third_party)
+fanjoin_library(worker common)
+fanjoin_library(coordinator common)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
+add_executable(fanjoin ${cli_sources})
+target_link_libraries(fanjoin PRIVATE coordinator worker CLI11::CLI11)
+
+if(FANJOIN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

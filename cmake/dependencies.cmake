@@ -1,0 +1,20 @@
+# The libraries, all from Debian, as the one target `third_party`.
+find_package(Protobuf MODULE REQUIRED)  # Before gRPC, which would look for it in config mode.
+find_package(gRPC CONFIG REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET libisal libxxhash RapidJSON)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_library(RE2_LIBRARY re2 REQUIRED)
+
+add_library(third_party INTERFACE)
+target_link_libraries(third_party INTERFACE
+  absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::statusor absl::str_format absl::time
+  Boost::headers OpenSSL::SSL PkgConfig::PACKAGES Threads::Threads ZLIB::ZLIB yaml-cpp
+  ${CSV_LIBRARY} ${RE2_LIBRARY})

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "common/bucket/list_files.h"
+#include "common/bucket/output.h"
+#include "common/table/inputs.h"
+#include "common/table/problems.h"
+#include "proto/manifest.pb.h"
+
+namespace fanjoin {
+
+// A job with its inputs read, checked and indexed, and its files listed. It is read-only, and
+// every process that loads the same job, inputs and settings gets the same one.
+class LoadedJob {
+ public:
+  // Refuses, with an empty message, if what it adds to `problems` stands in the way of a run.
+  static absl::StatusOr<std::unique_ptr<LoadedJob>> Load(Job job, std::vector<Input> inputs,
+                                                         const proto::Settings& settings,
+                                                         Problems& problems);
+
+  const Job& job() const { return job_; }
+  const proto::Settings& settings() const { return settings_; }
+  const std::vector<Input>& inputs() const { return inputs_; }
+  const std::vector<Table>& tables() const { return tables_; }
+  const std::deque<Output>& outputs() const { return outputs_; }
+  const std::vector<OutputFile>& files() const { return files_; }
+  const Output& OutputOf(const OutputFile& file) const { return outputs_[file.output]; }
+
+  // Null for an unknown ID.
+  const OutputFile* FindFile(uint64_t id) const;
+
+  // Covers all that decides the output's text: the job, parameters, inputs and settings.
+  const std::string& fingerprint() const { return fingerprint_; }
+
+ private:
+  LoadedJob(Job job, std::vector<Input> inputs, proto::Settings settings);
+
+  absl::Status ReadTables(Problems& problems);
+  absl::Status PlanOutputs(Problems& problems);
+  void FillListing(int output, const std::vector<OutputFile>& files, const Problems& problems);
+  void CheckNothingIsLost(const JoinTree& tree, Problems& problems) const;
+  absl::Status Verdict(const Problems& problems) const;
+  std::string ComputeFingerprint() const;
+
+  Job job_;
+  std::vector<Input> inputs_;
+  proto::Settings settings_;
+  std::vector<Table> tables_;
+  std::deque<JoinTree> trees_;
+  std::deque<Output> outputs_;  // Without those whose table is absent.
+  std::vector<OutputFile> files_;
+  absl::flat_hash_map<uint64_t, size_t> file_with_id_;
+  std::string fingerprint_;
+};
+
+}  // namespace fanjoin

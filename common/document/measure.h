@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "common/document/walker.h"
+
+namespace fanjoin {
+
+// The exact size of the document under the cursor's choices. Past `limit` it stops counting, and
+// gives some larger number.
+uint64_t MeasureDocument(WalkState& state, const Step& document, uint64_t limit = UINT64_MAX);
+
+// The same for the elements under some nodes of an array's first level, with their commas.
+uint64_t MeasureElements(WalkState& state, const Step& array, Nodes nodes, uint64_t limit);
+
+}  // namespace fanjoin

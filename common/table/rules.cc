@@ -1,0 +1,173 @@
+#include "common/table/rules.h"
+
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_join.h"
+#include "common/table/cleaning.h"
+#include "common/table/filter.h"
+#include "common/table/grouping.h"
+
+namespace fanjoin {
+namespace {
+
+void RejectCells(Table& table, Problems& problems, int column, const std::string& message,
+                 const std::vector<Row>& rows) {
+  table.Report(problems, Severity::kBadRow, {column}, message, rows);
+  for (const Row row : rows) table.MarkFaulty(row, column);
+}
+
+void CheckFilled(Table& table, int index, Problems& problems) {
+  const std::vector<Code>& codes = table.columns[index].codes.of_row;
+  std::vector<Row> empty;
+  for (Row row = 0; row < table.rows; ++row) {
+    if (codes[row] == 0 && !table.IsFaulty(row, index)) empty.push_back(row);
+  }
+  RejectCells(table, problems, index, "must not be empty", empty);
+}
+
+void CheckAllowed(Table& table, int index, Problems& problems) {
+  const Column& column = table.columns[index];
+  const std::vector<std::string>& allowed = table.spec->columns[index].allowed;
+  std::vector<bool> unknown;
+  for (const Value& value : column.values) {
+    unknown.push_back(absl::c_any_of(Items(column.type, value), [&](absl::string_view item) {
+      return !absl::c_linear_search(allowed, item);
+    }));
+  }
+  if (!absl::c_linear_search(unknown, true)) return;
+  std::vector<Row> rows = AllRows(table);
+  std::erase_if(rows, [&](Row row) { return !unknown[column.codes[row]]; });
+  RejectCells(table, problems, index, "must be one of: " + absl::StrJoin(allowed, ", "), rows);
+}
+
+// An empty cell breaks no rule but `is filled`, and a faulty one has been reported already.
+std::vector<Row> BreakingRequirement(const Table& table, const Rule& rule) {
+  const int subject = rule.require->subject.column;
+  const bool judges_empty = rule.require->test == Condition::Test::kFilled;
+  const Filter holds(table, *rule.require);
+  if (!judges_empty && holds.HoldsWhereFilled()) return {};
+  const Codes& codes = table.columns[subject].codes;
+  std::vector<Row> rows;
+  for (Row row = 0; row < table.rows; ++row) {
+    if (!holds(row) && (judges_empty || codes[row] != 0) && !table.IsFaulty(row, subject)) {
+      rows.push_back(row);
+    }
+  }
+  if (rows.empty()) return rows;
+  rows = Matching(table, rule.when, std::move(rows));
+  for (const Condition& condition : rule.when) {
+    std::erase_if(rows, [&](Row row) { return table.IsFaulty(row, condition.subject.column); });
+  }
+  return rows;
+}
+
+// Groups are counted over all live rows; `when` only says which of them the verdict falls on.
+std::vector<Row> BreakingGroupTest(const Table& table, const Rule& rule) {
+  std::vector<Row> subjects = Matching(table, rule.when, table.fates.LiveRows());
+  if (subjects.empty()) return {};
+  Grouping groups(table.fates.LiveRows());
+  groups.Refine(table.CodesOf(rule.group->per));
+  Grouping values = groups;
+  const std::vector<const Codes*> distinct = table.CodesOf(rule.group->distinct);
+  values.Refine(distinct);
+  const std::vector<uint32_t> first = values.FirstGroups(groups);
+  std::vector<bool> breaks(table.rows);
+  for (uint32_t group = 0; group < groups.size(); ++group) {
+    const Row least = values[first[group]].front();
+    const bool has_empty =
+        absl::c_all_of(distinct, [&](const Codes* c) { return (*c)[least] == 0; });
+    const int64_t count = first[group + 1] - first[group] - (has_empty ? 1 : 0);
+    if (count >= rule.group->at_least && count <= rule.group->at_most) continue;
+    for (const Row row : groups[group]) breaks[row] = true;
+  }
+  std::erase_if(subjects, [&](Row row) { return !breaks[row]; });
+  return subjects;
+}
+
+void ApplyRowRule(Table& table, const Rule& rule, Problems& problems) {
+  const int subject = rule.require->subject.column;
+  const std::vector<Row> rows = BreakingRequirement(table, rule);
+  if (rule.masked) {
+    for (const Row row : rows) table.secrets[subject].insert(table.columns[subject][row].text);
+  }
+  if (rule.notice) {
+    table.Report(problems, Severity::kNotice, {subject}, rule.message, rows);
+  } else {
+    RejectCells(table, problems, subject, rule.message, rows);
+  }
+}
+
+void ApplyGroupRule(Table& table, const Rule& rule, Problems& problems) {
+  const std::vector<Row> rows = BreakingGroupTest(table, rule);
+  const std::vector<int>& per = rule.group->per;
+  table.Report(problems, rule.notice ? Severity::kNotice : Severity::kBadRow,
+               rule.masked ? std::vector<int>{} : rule.group->distinct, rule.message, rows,
+               [&](Row row) {
+                 if (rule.masked || per.empty()) return std::string();
+                 return absl::StrCat(" (", table.Show(row, per, problems), ")");
+               });
+  if (!rule.notice) table.fates.Drop(rows, kBadRow);
+}
+
+void DropFaultyRows(Table& table) {
+  for (const std::vector<bool>& faulty : table.faulty) {
+    std::vector<Row> rows;
+    for (Row row = 0; row < faulty.size(); ++row) {
+      if (faulty[row]) rows.push_back(row);
+    }
+    table.fates.Drop(rows, kBadRow);
+  }
+}
+
+void ComputeRank(Table& table, int index) {
+  Grouping groups(table.fates.LiveRows());
+  groups.Refine(table.CodesOf(table.spec->columns[index].rank_of));
+  Column& column = table.columns[index];
+  for (uint32_t group = 0; group < groups.size(); ++group) {
+    column.values.push_back(IntegerValue(group + 1));
+    for (const Row row : groups[group]) column.codes.of_row[row] = group + 1;
+  }
+  column.codes.count = column.values.size();
+}
+
+}  // namespace
+
+void ApplyRules(Table& table, Problems& problems) {
+  const TableSpec& spec = *table.spec;
+  const int columns = static_cast<int>(spec.columns.size());
+  std::vector<std::vector<Row>> padded;
+  for (int i = 0; i < columns; ++i) {
+    padded.push_back(CleanColumn(table, i));
+    if (!spec.columns[i].may_be_empty && spec.columns[i].rank_of.empty())
+      CheckFilled(table, i, problems);
+    if (!spec.columns[i].allowed.empty()) CheckAllowed(table, i, problems);
+  }
+  for (const Rule& rule : spec.rules) {
+    if (rule.require) ApplyRowRule(table, rule, problems);
+  }
+  DropFaultyRows(table);
+  for (const Rule& rule : spec.rules) {
+    if (rule.group) ApplyGroupRule(table, rule, problems);
+  }
+  for (int i = 0; i < columns; ++i) {
+    // Only now is it known which values are secret.
+    table.Report(problems, Severity::kNotice, {i},
+                 "had lost its leading zeros, which were put back", padded[i]);
+    if (!spec.columns[i].rank_of.empty()) ComputeRank(table, i);
+  }
+}
+
+void ApplyFilters(Table& table) {
+  for (const Condition& condition : table.spec->where) {
+    const Filter holds(table, condition);
+    std::vector<Row> rows = table.fates.LiveRows();
+    std::erase_if(rows, [&](Row row) { return holds(row); });
+    table.fates.Drop(rows, "filter: " + condition.text);
+  }
+  for (const Rule& filter : table.spec->having) {
+    table.fates.Drop(BreakingGroupTest(table, filter), "filter: " + filter.message);
+  }
+}
+
+}  // namespace fanjoin

@@ -1,0 +1,14 @@
+// Integers and exact decimals, as exports and spreadsheets write them.
+#pragma once
+
+#include "common/value/value.h"
+
+namespace fanjoin {
+
+// '.' or ',' when the cell can be read only with that decimal mark, and otherwise 0.
+char EvidentDecimalMark(absl::string_view cell);
+
+// `type` is kInteger or kDecimal.
+absl::StatusOr<Value> ParseNumber(Type type, absl::string_view cell, const Notation& notation);
+
+}  // namespace fanjoin
