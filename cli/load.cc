@@ -1,0 +1,112 @@
+#include "cli/load.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "cli/console.h"
+#include "cli/problem_report.h"
+#include "common/base/machine.h"
+#include "common/base/text.h"
+#include "common/job/recipes.h"
+#include "common/table/memory_estimate.h"
+
+namespace fanjoin {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Whether `path` is `outer` or lies under it, by its own name or by where its links lead.
+bool IsWithin(const fs::path& path, const fs::path& outer) {
+  std::error_code error;
+  const auto resolved = [&](const fs::path& p) {
+    return fs::weakly_canonical(fs::absolute(p, error), error);
+  };
+  return std::ranges::any_of(
+      std::array{resolved(path),
+                 resolved(fs::absolute(path, error).parent_path()) / path.filename()},
+      [&](const fs::path& inner) {
+        const fs::path relative = inner.lexically_relative(resolved(outer));
+        return !relative.empty() && *relative.begin() != "..";
+      });
+}
+
+}  // namespace
+
+absl::Status JobLoader::ReadSource() {
+  source_.file = options_.job;
+  folder_ = options_.in;
+  std::error_code error;
+  const std::optional<std::string> recipe = RecipeText(options_.job);
+  if (recipe && !fs::is_regular_file(options_.job, error)) {
+    source_.text = *recipe;
+  } else {
+    absl::StatusOr<std::string> text = ReadFile(options_.job, kMaxJobFileBytes);
+    if (absl::IsInvalidArgument(text.status())) return text.status();
+    if (!text.ok())
+      return Refusal(text.status().message(), "; the recipes are ",
+                     absl::StrJoin(RecipeNames(), ", "));
+    source_.text = *std::move(text);
+    if (folder_.empty()) folder_ = fs::path(options_.job).parent_path();
+  }
+  if (folder_.empty()) folder_ = ".";
+  for (const std::string& setting : options_.set) {
+    const size_t equals = setting.find('=');
+    if (equals == std::string::npos)
+      return Refusal("--set ", Quoted(setting), ": write NAME=VALUE");
+    source_.parameters[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status JobLoader::CheckPlaces(const std::vector<Input>& inputs) const {
+  std::vector<fs::path> precious = {options_.job};
+  for (const Input& input : inputs) precious.push_back(input.path);
+  for (const fs::path& path : precious) {
+    if (options_.problems.empty() || !IsWithin(path, options_.problems)) continue;
+    return Refusal("--problems would overwrite ", path.string());
+  }
+  if (options_.out.empty()) return absl::OkStatus();
+  precious.front() = options_.problems;
+  precious.emplace_back(options_.credentials);
+  if (std::error_code error; fs::exists(UserFolder("XDG_STATE_HOME", ".local/state"), error)) {
+    precious.push_back(UserFolder("XDG_STATE_HOME", ".local/state"));
+  }
+  for (const fs::path& path : precious) {
+    if (path.empty() || !IsWithin(path, options_.out)) continue;
+    return Refusal(path.string(), " is inside ", options_.out,
+                   ", which is for publishing; choose another --out");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status JobLoader::Load() {
+  RETURN_IF_ERROR(ReadSource());
+  ASSIGN_OR_RETURN(Job job, ParseJob(source_));
+  ASSIGN_OR_RETURN(std::vector<Input> inputs, FindInputs(job, folder_));
+  RETURN_IF_ERROR(CheckPlaces(inputs));
+  if (const uint64_t needed = LeastMemory(job, inputs); needed > UsableMemory()) {
+    return Refusal("the inputs need at least ", FormatBytes(needed),
+                   " of memory, and the limit here is ", FormatBytes(UsableMemory()));
+  }
+  const auto parameters = job.parameters;
+  uint64_t bytes = 0;
+  for (const Input& input : inputs) bytes += input.bytes;
+  if (bytes > 500'000'000) Log("reading " + FormatBytes(bytes) + " of input");
+  auto loaded = LoadedJob::Load(std::move(job), std::move(inputs), options_.settings, problems_);
+  if (!problems_.groups().empty()) Log(FormatProblems(problems_, parameters));
+  if (!options_.problems.empty()) RETURN_IF_ERROR(WriteProblemsCsv(problems_, options_.problems));
+  if (!loaded.ok()) return Summarize(loaded.status());
+  loaded_ = *std::move(loaded);
+  return absl::OkStatus();
+}
+
+absl::Status JobLoader::Summarize(const absl::Status& status) const {
+  if (!status.message().empty()) return status;
+  const size_t fatal = problems_.Count(Severity::kFatal);
+  return Refusal(Counted(fatal + problems_.Count(Severity::kBadRow), "problem"),
+                 " in the inputs; nothing was written.",
+                 options_.problems.empty() ? " --problems FILE lists them all." : "",
+                 fatal == 0 ? " --skip-bad-rows leaves their rows out." : "");
+}
+
+}  // namespace fanjoin

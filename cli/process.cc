@@ -1,0 +1,72 @@
+#include "cli/process.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <new>
+#include <thread>
+
+#include "cli/console.h"
+#include "common/base/machine.h"
+#include "common/base/text.h"
+
+namespace fanjoin {
+namespace {
+
+std::atomic<bool> is_writing = false;
+
+// Never destroyed, since the thread that waits for signals is never joined.
+std::stop_source& StopSource() {
+  static auto& source = *new std::stop_source;
+  return source;
+}
+
+void AwaitSignals(sigset_t signals) {
+  for (int signal = 0; sigwait(&signals, &signal) == 0;) {
+    if (is_writing) {
+      StopSource().request_stop();
+      continue;
+    }
+    Log("stopped; run the same command again to continue");
+    _exit(1);
+  }
+}
+
+void HandleExhaustedMemory() {
+  static const std::string kMessage =
+      "out of memory: the job needs more than the limit of " + FormatBytes(UsableMemory()) + "\n";
+  std::set_new_handler([] {
+    std::fputs(kMessage.c_str(), stderr);
+    _exit(is_writing ? 1 : 2);
+  });
+}
+
+}  // namespace
+
+void SetUpProcess() {
+  // These become errors of the write that caused them, which say more.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread(AwaitSignals, signals).detach();
+  HandleExhaustedMemory();
+
+  // A table may come in thousands of part files, and a coordinator may have a thousand workers.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+void SetWriting(bool writing) { is_writing = writing; }
+
+std::stop_token StopToken() { return StopSource().get_token(); }
+
+}  // namespace fanjoin

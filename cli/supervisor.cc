@@ -1,0 +1,138 @@
+#include "cli/supervisor.h"
+
+#include <set>
+
+#include "cli/console.h"
+#include "cli/problem_report.h"
+#include "cli/process.h"
+#include "common/base/text.h"
+#include "common/bucket/describe.h"
+#include "worker/forecast.h"
+
+namespace fanjoin {
+
+absl::Status Supervisor::Start(Policy policy) {
+  ASSIGN_OR_RETURN(store_, OpenStore(options_.out));
+  RETURN_IF_ERROR(loader_.Load());
+  RETURN_IF_ERROR(CheckRoom());
+  description_ = DescribeJob(loader_.loaded(), loader_.problems());
+  SetWriting(true);
+  ASSIGN_OR_RETURN(coordinator_, Coordinator::Start(loader_.loaded(), description_, *store_,
+                                                    {.shard = options_.shard,
+                                                     .only = options_.only,
+                                                     .replace = options_.replace,
+                                                     .repair = options_.repair,
+                                                     .policy = policy,
+                                                     .log = Log}));
+  return absl::OkStatus();
+}
+
+// Each step is dearer and surer than the last, and most runs need only the first.
+absl::Status Supervisor::CheckRoom() {
+  const LoadedJob& loaded = loader_.loaded();
+  const std::optional<uint64_t> free = store_->FreeBytes();
+  if (!free || !options_.only.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto present, store_->List(""));
+  std::vector<uint64_t> sizes;
+  for (const OutputFile& file : loaded.files()) sizes.push_back(file.estimate);
+  std::vector<double> ratios(loaded.outputs().size(), 1);
+  const auto needed = [&] {
+    double bytes = 0;
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      const OutputFile& file = loaded.files()[i];
+      if (options_.shard.Has(file.id) && !present.contains(file.name)) {
+        bytes += static_cast<double>(sizes[i]) * ratios[file.output];
+      }
+    }
+    return static_cast<uint64_t>(bytes);
+  };
+  if (needed() < *free / 2) return absl::OkStatus();
+  ratios = SampleCompression(loaded);
+  if (needed() < *free / 2) return absl::OkStatus();
+  sizes = MeasureFiles(loaded);
+  const uint64_t doubt = options_.settings.plain() ? 0 : needed() / 5;
+  if (needed() - doubt <= *free) return absl::OkStatus();
+  return Refusal("the output needs about ", FormatBytes(needed()), ", and ", options_.out, " has ",
+                 FormatBytes(*free), " free; nothing was written");
+}
+
+absl::Status Supervisor::Finish(const std::stop_token& stop) {
+  const absl::StatusOr<Coordinator::Ending> ending = coordinator_->Run(stop, [&] {
+    const proto::RunStatus status = coordinator_->Status();
+    ShowProgress(status.fraction_done(),
+                 ProgressText(status) + (status.workers().empty() ? ", no workers" : ""));
+  });
+  ClearProgress();
+  const proto::RunStatus status = coordinator_->Status();
+  const std::string kept =
+      absl::StrCat(FormatCount(status.files_done()), " of ", Counted(status.files(), "file"),
+                   " done; run the same command again to continue");
+  if (!ending.ok()) return Failure(Failures(status), ending.status().message(), "\n", kept);
+  switch (*ending) {
+    case Coordinator::Ending::kComplete:
+      Print(Summary(status));
+      break;
+    case Coordinator::Ending::kShareIsDone:
+      Print(Summary(status) +
+            "Other files are still due; the run that finishes them writes the manifest.");
+      break;
+    case Coordinator::Ending::kIncomplete:
+      return Failure(Failures(status), "the output is not complete: ", kept);
+    case Coordinator::Ending::kCancelled:
+      return Failure("cancelled with ", kept);
+    case Coordinator::Ending::kInterrupted:
+      return Failure("stopped with ", kept);
+  }
+  return absl::OkStatus();
+}
+
+std::string Supervisor::Summary(const proto::RunStatus& status) const {
+  std::string text;
+  for (const proto::RowCounts& counts : description_.tables()) {
+    absl::StrAppend(&text, counts.table(), ": ", FormatRowCounts(counts), "\n");
+  }
+  const uint64_t resumed = coordinator_->resumed_files();
+  absl::StrAppend(&text, options_.out.empty() ? "Discarded" : options_.out, ": ",
+                  Counted(status.files_done(), "file"),
+                  resumed > 0 ? absl::StrCat(" (", FormatCount(resumed), " done before)") : "",
+                  ", ");
+  absl::StrAppend(&text, FormatBytes(status.json_bytes()), " of JSON, ",
+                  FormatBytes(status.stored_bytes()), " stored, in ",
+                  FormatElapsed(absl::Now() - started_), "\n");
+  return text;
+}
+
+std::string Supervisor::Failures(const proto::RunStatus& status) const {
+  constexpr int kMostShown = 10;
+  std::string text;
+  int shown = 0;
+  for (const proto::FailureStatus& failure : status.failures()) {
+    if (shown++ == kMostShown) return text + "and more files\n";
+    absl::StrAppend(&text, failure.file(), " (bucket ", failure.id(), ")",
+                    failure.given_up()
+                        ? " was given up after " + Counted(failure.attempts(), "attempt")
+                        : " failed",
+                    ":\n");
+    for (const std::string& error : std::set(failure.errors().begin(), failure.errors().end())) {
+      absl::StrAppend(&text, "  ", error, "\n");
+    }
+    if (failure.given_up())
+      absl::StrAppend(&text, "  to rerun it: ", RerunCommand(failure.id()), "\n");
+  }
+  return text;
+}
+
+std::string Supervisor::RerunCommand(const std::string& bucket) const {
+  std::string command = "fanjoin run " + ShellWord(options_.job);
+  if (!options_.in.empty()) command += " --in " + ShellWord(options_.in);
+  command += options_.out.empty() ? " --discard" : " --out " + ShellWord(options_.out);
+  for (const std::string& setting : options_.set) command += " --set " + ShellWord(setting);
+  const proto::Settings& settings = options_.settings;
+  if (settings.plain()) command += " --compress none";
+  if (settings.max_file_size() > 0)
+    absl::StrAppend(&command, " --max-file-size ", settings.max_file_size());
+  if (settings.skip_bad_rows()) command += " --skip-bad-rows";
+  return command + " --only " + bucket;
+}
+
+}  // namespace fanjoin

@@ -1,0 +1,174 @@
+#include "common/store/folder_store.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <set>
+
+#include "common/base/hash.h"
+
+namespace fanjoin {
+namespace {
+
+namespace fs = std::filesystem;
+
+// `length` 0 reaches to the end. The kernel frees the lock when its process dies.
+bool LockBytes(const File& file, short type, off_t start, off_t length) {
+  struct flock range {
+    .l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length
+  };
+  return fcntl(file.descriptor(), F_OFD_SETLK, &range) == 0;
+}
+
+// The shards of each count have their own span of the lock file's bytes. A shard holds its byte
+// alone, and shares all outside its span, which keeps out every shard of another count.
+bool LockShard(const File& file, Shard shard) {
+  const off_t span = off_t{shard.count} << 20;
+  return LockBytes(file, F_WRLCK, span + shard.index, 1) && LockBytes(file, F_RDLCK, 0, span) &&
+         LockBytes(file, F_RDLCK, span + shard.count, 0);
+}
+
+absl::Status SyncPath(const fs::path& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  return file.Sync();
+}
+
+// A live attempt may add a file while the folder is emptied; the rename stops it at once.
+absl::Status RemoveSession(const fs::path& folder) {
+  const fs::path doomed = folder.extension() == ".gone" ? folder : fs::path(folder) += ".gone";
+  std::error_code error;
+  fs::rename(folder, doomed, error);
+  fs::remove_all(error ? folder : doomed, error);
+  if (!error || error == std::errc::no_such_file_or_directory) return absl::OkStatus();
+  return Failure("cannot remove ", folder.string(), ": ", error.message());
+}
+
+class FolderStore : public Store {
+ public:
+  explicit FolderStore(fs::path root)
+      : root_(std::move(root)), state_(root_ / std::string(kStateFolder)) {}
+  FolderStore(const FolderStore&) = delete;
+  FolderStore& operator=(const FolderStore&) = delete;
+  ~FolderStore() override {
+    if (lock_ && !session_.empty()) RemoveSession(session_).IgnoreError();
+  }
+
+  absl::StatusOr<std::string> BeginSession(Shard shard) override {
+    RETURN_IF_ERROR(CreateFolders(state_ / "sessions"));
+    ASSIGN_OR_RETURN(File lock, File::Open(state_ / "lock", O_RDWR | O_CREAT));
+    if (!LockShard(lock, shard)) {
+      if (errno != EAGAIN && errno != EACCES) return SystemError("lock", lock.path());
+      return Failure(root_.string(), " is busy: another run or coordinator is writing there");
+    }
+    lock_ = std::move(lock);
+    const std::string peers = absl::StrCat(shard.count, "-");
+    const std::string own = absl::StrCat(peers, shard.index, "-");
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(state_ / "sessions", error)) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with(own) || !name.starts_with(peers)) RETURN_IF_ERROR(RemoveSession(entry));
+    }
+    const std::string session = own + RandomHex(8);
+    session_ = state_ / "sessions" / session;
+    RETURN_IF_ERROR(CreateFolders(session_));
+    return session;
+  }
+
+  absl::Status JoinSession(const std::string& session) override {
+    session_ = state_ / "sessions" / session;
+    if (std::error_code error; fs::is_directory(session_, error)) return absl::OkStatus();
+    return absl::NotFoundError(absl::StrCat(root_.string(), " is not the coordinator's storage"));
+  }
+
+  absl::StatusOr<Draft> Create(const std::string& name) override {
+    return Draft::Create(name, session_ / absl::StrCat(writer_, "-", drafts_++, ".tmp"));
+  }
+
+  std::vector<absl::Status> Publish(absl::Span<Draft> drafts) override {
+    // One sync of the whole file system costs less than many of small files.
+    constexpr size_t kManyFiles = 64;
+    std::vector<absl::Status> verdicts(
+        drafts.size(), drafts.size() >= kManyFiles ? SyncFileSystem() : absl::OkStatus());
+    std::set<fs::path> folders;
+    for (size_t i = 0; i < drafts.size(); ++i) {
+      if (drafts.size() < kManyFiles) verdicts[i] = SyncPath(drafts[i].path());
+    }
+    for (size_t i = 0; i < drafts.size(); ++i) {
+      if (verdicts[i].ok()) verdicts[i] = Rename(drafts[i], folders);
+    }
+    for (const fs::path& folder : folders) {
+      const absl::Status synced = SyncPath(folder);
+      for (absl::Status& verdict : verdicts) verdict.Update(synced);
+    }
+    return verdicts;
+  }
+
+  absl::Status Read(const std::string& name, BlockReader read) override {
+    return ReadBlocks(root_ / name, read);
+  }
+
+  absl::StatusOr<std::map<std::string, uint64_t>> List(const std::string& folder) override {
+    std::map<std::string, uint64_t> sizes;
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(root_ / folder, error)) {
+      std::error_code not_a_file;
+      const uint64_t size = entry.file_size(not_a_file);
+      if (!not_a_file) sizes[entry.path().filename()] = size;
+    }
+    if (!error || error == std::errc::no_such_file_or_directory) return sizes;
+    return Failure("cannot list ", (root_ / folder).string(), ": ", error.message());
+  }
+
+  absl::Status Delete(const std::string& name) override {
+    const fs::path path = root_ / name;
+    if (unlink(path.c_str()) != 0)
+      return errno == ENOENT ? absl::OkStatus() : SystemError("remove", path);
+    // The manifest must be gone for good before any file that it describes changes.
+    return name == kManifestName ? SyncPath(root_) : absl::OkStatus();
+  }
+
+  std::optional<uint64_t> FreeBytes() override {
+    std::error_code error;
+    fs::path existing = fs::absolute(root_, error);
+    while (existing.has_relative_path() && !fs::exists(existing, error))
+      existing = existing.parent_path();
+    const fs::space_info space = fs::space(existing, error);
+    return error || space.capacity == 0 ? std::nullopt : std::optional(space.available);
+  }
+
+ private:
+  absl::Status SyncFileSystem() const {
+    ASSIGN_OR_RETURN(const File folder, File::Open(session_, O_RDONLY));
+    return syncfs(folder.descriptor()) == 0 ? absl::OkStatus() : SystemError("sync", root_);
+  }
+
+  absl::Status Rename(Draft& draft, std::set<fs::path>& folders) const {
+    const fs::path target = root_ / draft.name();
+    if (folders.insert(target.parent_path()).second && target.parent_path() != root_) {
+      RETURN_IF_ERROR(CreateFolders(target.parent_path()));
+    }
+    if (rename(draft.path().c_str(), target.c_str()) != 0) return SystemError("publish", target);
+    draft.Release();
+    return absl::OkStatus();
+  }
+
+  const fs::path root_;
+  const fs::path state_;
+  const std::string writer_ = RandomHex(6);
+  fs::path session_;
+  std::optional<File> lock_;
+  std::atomic<uint64_t> drafts_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Store>> OpenFolderStore(const fs::path& root) {
+  if (std::error_code error; fs::exists(root, error) && !fs::is_directory(root, error)) {
+    return Refusal(root.string(), " is not a folder");
+  }
+  return std::make_unique<FolderStore>(root);
+}
+
+}  // namespace fanjoin

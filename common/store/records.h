@@ -1,0 +1,38 @@
+// Reading and writing what fanjoin itself stores under OUT.
+#pragma once
+
+#include <string>
+
+#include "common/store/store.h"
+#include "proto/ledger.pb.h"
+#include "proto/manifest.pb.h"
+
+namespace fanjoin {
+
+inline constexpr uint32_t kLedgerFormat = 1;
+inline constexpr uint32_t kManifestFormat = 1;
+
+std::string Seal(const google::protobuf::Message& record);
+
+// Damage is kDataLoss. A later release's format is a refusal.
+absl::Status Unseal(absl::string_view bytes, google::protobuf::Message& record);
+absl::StatusOr<proto::Manifest> ParseManifest(absl::string_view json);
+
+// These give kNotFound where there is none.
+absl::StatusOr<proto::RunRecord> ReadRunRecord(Store& store);
+absl::StatusOr<proto::Manifest> ReadManifest(Store& store);
+
+absl::Status WriteRunRecord(Store& store, const proto::RunRecord& run);
+
+// The newest record of each file in a generation's segments. A damaged segment is passed over, so
+// its files are written again.
+absl::StatusOr<std::map<uint64_t, proto::FileRecord>> ReadSegments(Store& store,
+                                                                   const std::string& generation);
+absl::Status WriteSegment(Store& store, const std::string& generation,
+                          const proto::Segment& segment);
+absl::Status DeleteOtherSegments(Store& store, const std::string& generation);
+
+// Whether a name from a stored record is that of a file directly in OUT, and not one of ours.
+bool IsOutputName(absl::string_view name);
+
+}  // namespace fanjoin

@@ -1,0 +1,238 @@
+#include "coordinator/coordinator.h"
+
+#include <chrono>
+
+#include "absl/algorithm/container.h"
+#include "common/base/spelling.h"
+#include "common/base/text.h"
+#include "common/bucket/describe.h"
+#include "coordinator/repair.h"
+#include "coordinator/run_status.h"
+
+namespace fanjoin {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Leases must not end because someone set the clock.
+absl::Time Now() {
+  return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
+}
+
+}  // namespace
+
+Coordinator::Coordinator(const LoadedJob& loaded, proto::Manifest manifest, Store& store,
+                         Options options)
+    : loaded_(loaded),
+      manifest_(std::move(manifest)),
+      store_(store),
+      options_(std::move(options)),
+      scheduler_(options_.policy) {}
+
+absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(const LoadedJob& loaded,
+                                                                proto::Manifest manifest,
+                                                                Store& store, Options options) {
+  std::unique_ptr<Coordinator> self(
+      new Coordinator(loaded, std::move(manifest), store, std::move(options)));
+  ASSIGN_OR_RETURN(const auto only, self->Find(self->options_.only));
+  for (const OutputFile* file : only) self->only_.insert(file->id);
+  ASSIGN_OR_RETURN(self->ledger_,
+                   Ledger::Open(store, loaded, self->options_.shard, self->options_.replace));
+  RETURN_IF_ERROR(self->Resume());
+  return self;
+}
+
+absl::StatusOr<std::vector<const OutputFile*>> Coordinator::Find(
+    const std::vector<std::string>& names) const {
+  std::vector<const OutputFile*> found;
+  for (const std::string& name : names) {
+    const size_t before = found.size();
+    std::vector<std::string> others;
+    for (const OutputFile& file : loaded_.files()) {
+      if (file.name == std::filesystem::path(name).filename() || FormatId(file.bucket_id) == name) {
+        found.push_back(&file);
+      }
+      if (others.size() < 10'000) others.push_back(file.name);
+    }
+    if (found.size() == before) {
+      return Refusal(Quoted(name), " is no file name or bucket ID of this job",
+                     NearestHint(name, others));
+    }
+  }
+  return found;
+}
+
+absl::Status Coordinator::Resume() {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(finished_, ledger_->ReadFinished());
+  if (options_.repair) {
+    ASSIGN_OR_RETURN(const auto lines, ClearDamage(store_, loaded_, options_.shard, finished_));
+    absl::c_for_each(lines, options_.log);
+  }
+  if (finished_.size() < loaded_.files().size()) {
+    RETURN_IF_ERROR(store_.Delete(std::string(kManifestName)));
+  }
+  for (const OutputFile& file : loaded_.files()) {
+    const bool ours = only_.empty() ? options_.shard.Has(file.id) : only_.contains(file.id);
+    if (ours && !loaded_.OutputOf(file).spec().is_index) scheduler_.Add(file.id, file.estimate);
+  }
+  for (const auto& [id, record] : finished_) {
+    if (!only_.contains(id)) scheduler_.Record(record);
+  }
+  resumed_ = scheduler_.totals();
+  Advance();
+  return absl::OkStatus();
+}
+
+proto::SyncReply Coordinator::Sync(const proto::SyncRequest& request) {
+  proto::SyncReply reply;
+  if (request.session() != session()) {
+    reply.set_order(proto::SyncReply::JOIN_AGAIN);
+    return reply;
+  }
+  const std::lock_guard lock(mutex_);
+  if (!first_work_) first_work_ = Now();
+  if (!scheduler_.Receive(request, Now())) return reply;
+  Advance();
+  if (!ending_) return scheduler_.Answer(request, Now());
+  if (ending_->ok() && **ending_ == Ending::kInterrupted) {
+    reply.set_order(proto::SyncReply::JOIN_AGAIN);
+    return reply;
+  }
+  const bool done = ending_->ok() && **ending_ <= Ending::kShareIsDone;
+  reply.set_order(done ? proto::SyncReply::COMPLETE : proto::SyncReply::STOP);
+  told_.insert(request.worker());
+  changed_.notify_all();
+  return reply;
+}
+
+void Coordinator::PassOnNews() {
+  std::vector<proto::FileRecord> records = scheduler_.TakeRecords();
+  for (const proto::FileRecord& record : records) finished_[record.id()] = record;
+  ledger_->Add(std::move(records));
+  const std::vector<std::string> events = scheduler_.TakeEvents();
+  if (options_.policy.logs_workers) absl::c_for_each(events, options_.log);
+}
+
+void Coordinator::Advance() {
+  PassOnNews();
+  if (!ending_ && scheduler_.stalled()) End(Ending::kIncomplete);
+  while (!ending_ && scheduler_.settled()) {
+    const absl::StatusOr<std::optional<Ending>> ending = NextStage();
+    if (!ending.ok()) return End(ending.status());
+    if (*ending) return End(**ending);
+  }
+}
+
+// Gives nothing after adding the next index's files.
+absl::StatusOr<std::optional<Coordinator::Ending>> Coordinator::NextStage() {
+  RETURN_IF_ERROR(ledger_->Flush());
+  if (scheduler_.totals().given_up > 0) return Ending::kIncomplete;
+  if (options_.shard.count >
+      1) {  // Each shard records that it is done, and then looks for the others.
+    ASSIGN_OR_RETURN(Finished all, ledger_->ReadFinished());
+    finished_.merge(all);
+  }
+  const auto is_index = [&](const OutputFile& file) {
+    return loaded_.OutputOf(file).spec().is_index;
+  };
+  const auto is_due = [&](const OutputFile& file) {
+    return !finished_.contains(file.id) || (only_.contains(file.id) && !scheduler_.Has(file.id));
+  };
+  const std::vector<OutputFile>& files = loaded_.files();
+  if (absl::c_any_of(files,
+                     [&](const OutputFile& file) { return !is_index(file) && is_due(file); })) {
+    return Ending::kShareIsDone;
+  }
+  const auto next = absl::c_find_if(files, is_due);
+  if (next == files.end()) {
+    RETURN_IF_ERROR(WriteManifest());
+    return Ending::kComplete;
+  }
+  for (const OutputFile& file : files) {
+    if (file.output == next->output && is_due(file)) scheduler_.Add(file.id, file.estimate);
+  }
+  return std::nullopt;
+}
+
+absl::Status Coordinator::WriteManifest() {
+  manifest_.set_format(kManifestFormat);
+  for (const OutputFile& file : loaded_.files()) {
+    const proto::FileRecord& record = finished_.at(file.id);
+    proto::ManifestFile& entry = *manifest_.add_files() = DescribeFile(loaded_, file);
+    entry.set_json_bytes(record.json_bytes());
+    entry.set_stored_bytes(record.stored_bytes());
+    entry.set_checksum(record.checksum());
+    manifest_.set_json_bytes(manifest_.json_bytes() + record.json_bytes());
+    manifest_.set_stored_bytes(manifest_.stored_bytes() + record.stored_bytes());
+  }
+  return ledger_->Complete(manifest_);
+}
+
+void Coordinator::End(absl::StatusOr<Ending> ending) {
+  if (!ending_) ending_ = std::move(ending);
+  changed_.notify_all();
+}
+
+absl::StatusOr<Coordinator::Ending> Coordinator::Run(const std::stop_token& stop,
+                                                     const std::function<void()>& tick) {
+  constexpr int kTicksPerFlush = 5;
+  std::unique_lock lock(mutex_);
+  for (int ticks = 1; !changed_.wait_for(lock, stop, 100ms, [&] { return ending_.has_value(); });
+       ++ticks) {
+    if (stop.stop_requested()) End(Ending::kInterrupted);
+    scheduler_.Expire(Now());
+    Advance();
+    lock.unlock();
+    // A failed flush is tried again, and ends the run only if the last one fails too.
+    if (ticks % kTicksPerFlush == 0) ledger_->Flush().IgnoreError();
+    tick();
+    lock.lock();
+  }
+  const absl::Status flushed = ledger_->Flush();
+  return ending_->ok() && **ending_ != Ending::kIncomplete && !flushed.ok() ? flushed : *ending_;
+}
+
+void Coordinator::AwaitFarewells() {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, absl::ToChronoMilliseconds(2 * options_.policy.heartbeat), [&] {
+    return absl::c_all_of(scheduler_.workers(), [&](const auto& worker) {
+      return !worker.second.alive || told_.contains(worker.first);
+    });
+  });
+}
+
+proto::RunStatus Coordinator::Status() {
+  static constexpr std::array kEndings = {"complete", "incomplete", "incomplete", "cancelled",
+                                          "incomplete"};
+  const std::lock_guard lock(mutex_);
+  proto::RunStatus status =
+      DescribeRun(loaded_, scheduler_, resumed_, Now() - first_work_.value_or(Now()));
+  status.set_state(ending_ ? kEndings[static_cast<size_t>(ending_->value_or(Ending::kIncomplete))]
+                           : "running");
+  return status;
+}
+
+absl::StatusOr<proto::RetryReply> Coordinator::Retry(const proto::RetryRequest& request) {
+  ASSIGN_OR_RETURN(auto files, Find({request.files().begin(), request.files().end()}));
+  const std::lock_guard lock(mutex_);
+  if (ending_) return Failure("the run has ended; use `fanjoin run --only`");
+  for (const uint32_t index : scheduler_.troubled()) {
+    const Scheduler::Task& task = scheduler_.tasks()[index];
+    if (request.files().empty() && task.state == Scheduler::Task::State::kGivenUp) {
+      files.push_back(loaded_.FindFile(task.id));
+    }
+  }
+  proto::RetryReply reply;
+  for (const OutputFile* file : files) {
+    if (scheduler_.Retry(file->id)) reply.add_files(file->name);
+  }
+  return reply;
+}
+
+void Coordinator::Cancel() {
+  const std::lock_guard lock(mutex_);
+  End(Ending::kCancelled);
+}
+
+}  // namespace fanjoin

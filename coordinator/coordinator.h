@@ -1,0 +1,93 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "common/bucket/loaded_job.h"
+#include "coordinator/ledger.h"
+#include "coordinator/scheduler.h"
+
+namespace fanjoin {
+
+// Drives one run: it gives the scheduler its events and the time, keeps the ledger, adds each index
+// once the files that it lists are done, and ends with the manifest. Thread-safe.
+class Coordinator {
+ public:
+  struct Options {
+    Shard shard;
+    std::vector<std::string> only;  // File names or bucket IDs.
+    bool replace = false;
+    bool repair = false;
+    Policy policy;
+    std::function<void(const std::string&)> log = [](const std::string&) {};
+  };
+
+  enum class Ending {
+    kComplete,     // The manifest is written.
+    kShareIsDone,  // This shard's files, or those of `only`, are done; others are not.
+    kIncomplete,   // Files were given up, or no worker can write any.
+    kCancelled,
+    kInterrupted,  // Workers are told nothing, and wait for the next coordinator.
+  };
+
+  // `manifest` lacks only its files. The job and the store must outlive the coordinator.
+  static absl::StatusOr<std::unique_ptr<Coordinator>> Start(const LoadedJob& loaded,
+                                                            proto::Manifest manifest, Store& store,
+                                                            Options options);
+
+  const std::string& session() const { return ledger_->session(); }
+
+  proto::SyncReply Sync(const proto::SyncRequest& request);
+  proto::RunStatus Status();
+  absl::StatusOr<proto::RetryReply> Retry(const proto::RetryRequest& request);
+  void Cancel();
+
+  // Expires leases and flushes the ledger until the run ends. Calls `tick` ten times a second.
+  absl::StatusOr<Ending> Run(const std::stop_token& stop, const std::function<void()>& tick);
+
+  // Waits a little, until every live worker has heard that the run has ended.
+  void AwaitFarewells();
+
+  // How many of its files an earlier run had finished.
+  uint64_t resumed_files() const { return resumed_.done; }
+
+ private:
+  using Finished = std::map<uint64_t, proto::FileRecord>;
+
+  Coordinator(const LoadedJob& loaded, proto::Manifest manifest, Store& store, Options options);
+
+  absl::Status Resume();
+  absl::StatusOr<std::vector<const OutputFile*>> Find(const std::vector<std::string>& names) const;
+
+  // These need the mutex.
+  void Advance();
+  absl::StatusOr<std::optional<Ending>> NextStage();
+  absl::Status WriteManifest();
+  void PassOnNews();
+  void End(absl::StatusOr<Ending> ending);
+
+  const LoadedJob& loaded_;
+  proto::Manifest manifest_;
+  Store& store_;
+  const Options options_;
+  std::unique_ptr<Ledger> ledger_;
+  std::set<uint64_t> only_;
+  Scheduler::Totals resumed_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  Scheduler scheduler_;
+  Finished finished_;
+  std::optional<absl::Time> first_work_;
+  std::optional<absl::StatusOr<Ending>> ending_;
+  std::set<std::string> told_;  // The workers that have heard of the ending.
+};
+
+}  // namespace fanjoin

@@ -1,0 +1,17 @@
+// What a run would write, found without writing it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "common/bucket/loaded_job.h"
+
+namespace fanjoin {
+
+// The exact JSON bytes of each of the job's files.
+std::vector<uint64_t> MeasureFiles(const LoadedJob& loaded);
+
+// Stored bytes for each JSON byte, by output, from compressing a few slices of a few files.
+std::vector<double> SampleCompression(const LoadedJob& loaded);
+
+}  // namespace fanjoin

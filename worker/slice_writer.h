@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <vector>
+
+#include "common/bucket/loaded_job.h"
+#include "common/bucket/slices.h"
+#include "worker/deflate/searching_deflater.h"
+#include "worker/file_assembly.h"
+#include "worker/slice_cache.h"
+#include "worker/text_buffer.h"
+
+namespace fanjoin {
+
+// What all of a worker's threads share.
+struct SliceCaches {
+  SliceCache fixed{256 << 20};
+  // Files with the same body have the same estimate, and so come one after another.
+  SliceCache bodies{32 << 20};
+};
+
+// One thread's means of turning slices into bytes.
+class SliceWriter {
+ public:
+  static constexpr uint64_t kSliceBytes = 8 << 20;
+
+  SliceWriter(const LoadedJob& loaded, SliceCaches& caches);
+
+  // Moves to a file, for the calls below.
+  void Open(const OutputFile& file);
+  std::vector<Slice> Cut(uint64_t slice_bytes = kSliceBytes);
+
+  // Hands the slice to the assembly, and adds its JSON bytes to `progress` as it goes.
+  void Write(const Slice& slice, size_t index, FileAssembly& assembly,
+             std::atomic<uint64_t>& progress);
+
+ private:
+  const LoadedJob& loaded_;
+  SliceCaches& caches_;
+  std::deque<WalkState> states_;  // By output.
+  const OutputFile* file_ = nullptr;
+  TextBuffer text_;
+  SearchingDeflater deflater_;
+  std::string encoded_;
+};
+
+}  // namespace fanjoin

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "common/document/fragment.h"
+
+namespace fanjoin {
+
+// A walker's sink that gathers JSON into blocks small enough to stay in cache. Where the blocks
+// end depends on the text alone.
+class TextBuffer {
+ public:
+  static constexpr size_t kBlock = 256 << 10;
+
+  // Takes each block, and returns whether it wants more.
+  using Consumer = std::function<bool(absl::string_view text, bool last)>;
+
+  void Begin(Consumer consumer);
+  void End() { Flush(/*last=*/true); }
+
+  void Char(char c) { *next_++ = c; }
+  void Fixed(absl::string_view text) { Varying(text); }
+  void Varying(absl::string_view text) {
+    if (text.size() > FragmentBuilder::kLongestPiece) return AppendLong(text);
+    MakeRoom();
+    next_ += text.copy(next_, text.size());
+  }
+  void Copy(const Fragment& fragment) {
+    fragment.ForEachPiece([&](const Piece& piece, const char* own) {
+      MakeRoom();
+      next_ = CopyInSteps<16>(own, piece.own_size,
+                              CopyInSteps<64>(piece.phrase, piece.phrase_size, next_));
+    });
+  }
+  bool full() {
+    MakeRoom();
+    return refused_;
+  }
+
+ private:
+  // Reads and writes up to a step too much, which is far quicker than stopping exactly.
+  template <size_t kStep>
+  static char* CopyInSteps(const char* from, size_t size, char* to) {
+    static_assert(kStep <= Interner::kPadding);
+    size_t done = 0;
+    do {
+      std::memcpy(to + done, from + done, kStep);
+    } while ((done += kStep) < size);
+    return to + size;
+  }
+
+  // Afterwards, a piece and the punctuation that can follow it will fit.
+  void MakeRoom() {
+    if (next_ >= limit_) Flush(/*last=*/false);
+  }
+  void AppendLong(absl::string_view text);
+  void Flush(bool last);
+
+  std::vector<char> bytes_ = std::vector<char>(kBlock + 2 * FragmentBuilder::kLongestPiece);
+  char* next_ = bytes_.data();
+  char* const limit_ = next_ + kBlock;
+  Consumer consumer_;
+  bool refused_ = false;
+};
+
+}  // namespace fanjoin
