@@ -59,7 +59,7 @@ class Grammar {
  public:
   explicit Grammar(Options& options) : options_(options) {
     options.threads = UsableCores();
-    app_.set_version_flag("--version", "fanjoin " + BuildName());
+    app_.set_version_flag("--version", std::string("fanjoin ") + BuildName());
     app_.require_subcommand(0, 1)->footer(kExamples);
     AddLocalCommands();
     AddFleetCommands();

@@ -1,0 +1,154 @@
+"""Each shape of job: fanjoin's command first, and then those of its peers or baselines."""
+
+import importlib.util
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from workloads import ROOT, Workloads
+
+CORES = len(os.sched_getaffinity(0))
+PARAMETERS = "--set reporting_entity_name=Example --set reporting_entity_type=issuer --set last_updated_on=2027-01-01"
+
+
+class Contender(NamedTuple):
+    name: str
+    command: str
+    prepare: str = ""  # Runs before the clock starts.
+    writing_only: bool = False  # Takes the time that fanjoin reports for writing, which leaves loading aside.
+    speaks_for_itself: bool = False
+
+
+def words(*parts: object) -> str:
+    return shlex.join(map(str, parts))
+
+
+@dataclass(frozen=True)
+class Setting:
+    binary: Path
+    workloads: Workloads
+    out: Path
+
+    def command(self, verb: str, job: str, inputs: Path, options: str = "") -> str:
+        if not job.startswith("cms-"):
+            return f"{words(self.binary, verb, ROOT / 'bench/jobs' / job, '--in', inputs)} {options}"
+        url = "--set base_url=https://example.com" if job == "cms-by-network" else ""
+        return f"{words(self.binary, verb, job, '--in', inputs)} {PARAMETERS} {url} {options}"
+
+    def run(self, job: str, inputs: Path, options: str = "") -> Contender:
+        return Contender(
+            f"fanjoin {options}".strip(), self.command("run", job, inputs, f"{words('--out', self.out)} {options}")
+        )
+
+    def java(self, inputs: Path, compression: str) -> Contender:
+        peer = ROOT / "bench/peers/JavaPeer.java"
+        return Contender(
+            f"JavaPeer {compression}",
+            words("java", "-XX:MaxRAMPercentage=85", peer, inputs, self.out, compression, CORES),
+        )
+
+    def installed_peers(self, inputs: Path) -> list[Contender]:
+        return [
+            Contender(name, words(sys.executable, ROOT / "bench/peers" / script, inputs, self.out, "gzip", CORES))
+            for name, module, script in [("DuckDB", "duckdb", "duckdb_peer.py"), ("Spark", "pyspark", "spark_peer.py")]
+            if importlib.util.find_spec(module)
+        ]
+
+    def beside_java(self, size: str, *options: str) -> list[Contender]:
+        inputs = self.workloads.payer(size, *options)
+        return [self.run("cms-by-plan", inputs), self.java(inputs, "gzip1")]
+
+    def beside_gzip(self, job: str, inputs: Path) -> list[Contender]:
+        """Where no peer does the job, the baseline is `gzip -1` on every core, given the JSON ready-made."""
+        gzip = f"find {words(self.out)} -name '[0-9a-z]*.json' -print0 | xargs -0 -n 4 -P {CORES} gzip -1"
+        return [
+            self.run(job, inputs),
+            Contender("gzip -1 alone", gzip, self.run(job, inputs, "--compress none").command),
+        ]
+
+
+def by_plan(s: Setting) -> list[Contender]:
+    inputs = s.workloads.payer("full")
+    return [*s.beside_java("full"), s.java(inputs, "gzip"), *s.installed_peers(inputs)]
+
+
+def plain(s: Setting) -> list[Contender]:
+    inputs = s.workloads.payer("full")
+    plan = subprocess.run(
+        s.command("plan", "cms-by-plan", inputs, "--json"), shell=True, capture_output=True, check=True
+    )
+    megabytes = json.loads(plan.stdout)["json_bytes"] // 2 // 2**20
+    dd = f"dd if=/dev/zero bs=1M count={megabytes} conv=fsync of={words(s.out)}"
+    two = Contender("two dd", f"{dd}/a & {dd}/b; wait $!", words("mkdir", s.out))
+    return [s.run("cms-by-plan", inputs, "--compress none"), two]
+
+
+def one_bucket(s: Setting) -> list[Contender]:
+    runs = (s.run("one-bucket.yaml", s.workloads.payer("full"), options) for options in ("", "--threads 1"))
+    return [run._replace(name=f"{run.name}, writing", writing_only=True) for run in runs]
+
+
+def terabyte(s: Setting) -> list[Contender]:
+    many, few = s.workloads.payer("full", "--plans", "20000"), s.workloads.payer("full")
+    return [
+        Contender("20,000 plans, discarded", s.command("run", "cms-by-plan", many, "--discard")),
+        Contender("200 plans, discarded", s.command("run", "cms-by-plan", few, "--discard")),
+    ]
+
+
+def check(s: Setting) -> list[Contender]:
+    return [Contender(size, s.command("check", "cms-by-plan", s.workloads.payer(size))) for size in ("full", "tenfold")]
+
+
+def plan(s: Setting) -> list[Contender]:
+    inputs = s.workloads.payer("full", "--plans", "20000")
+    return [Contender(f"{verb}, 20,000 plans", s.command(verb, "cms-by-plan", inputs)) for verb in ("plan", "check")]
+
+
+def verify(s: Setting) -> list[Contender]:
+    made = s.run("cms-by-plan", s.workloads.payer("full")).command
+    return [
+        Contender("fanjoin", words(s.binary, "verify", s.out), made),
+        Contender("cksum", f"cksum {words(s.out)}/*.gz", made),
+    ]
+
+
+def fleet(s: Setting) -> list[Contender]:
+    inputs, address = s.workloads.payer("full"), "127.0.0.1:17400"
+    coordinator = s.command("coordinator", "cms-by-plan", inputs, words("--out", s.out, "--listen", address))
+    both = f"{words(s.binary, 'worker', '--coordinator', address)} & {coordinator}; wait $!"
+    run = s.run("cms-by-plan", inputs)._replace(name="run, writing", writing_only=True)
+    return [Contender("coordinator and one worker, writing", both, writing_only=True), run]
+
+
+def coordinator(s: Setting) -> list[Contender]:
+    return [Contender("crowd", words(s.binary.with_name("crowd"), s.out), speaks_for_itself=True)]
+
+
+SHAPES: dict[str, Callable[[Setting], list[Contender]]] = {
+    "by-plan": by_plan,
+    "products": lambda s: s.beside_java("full", "--plans", "2000", "--products", "20"),
+    "by-network": lambda s: s.beside_gzip("cms-by-network", s.workloads.payer("full")),
+    "plain": plain,
+    "one-bucket": one_bucket,
+    "tiny-buckets": lambda s: s.beside_java("tiny", "--plans", "100000"),
+    "long-text": lambda s: s.beside_gzip("library.yaml", s.workloads.library()),
+    "claims": lambda s: [
+        s.run("cms-allowed-amounts", s.workloads.claims()),
+        Contender("gzip -1 of the input", f"gzip -1 <{words(s.workloads.claims() / 'claims.csv')} >/dev/null"),
+    ],
+    "start-up": lambda s: s.beside_java("tiny"),
+    "tenfold": lambda s: s.beside_java("tenfold"),
+    "terabyte": terabyte,
+    "check": check,
+    "plan": plan,
+    "verify": verify,
+    "fleet": fleet,
+    "coordinator": coordinator,
+}

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Installs the Debian packages that are missing for: build, test, lint, bench or fuzz.
+set -euo pipefail
+
+build=(g++ cmake ninja-build pkg-config libgrpc++-dev protobuf-compiler-grpc libprotobuf-dev
+  libabsl-dev rapidjson-dev libboost1.81-dev libisal-dev libcsv-dev libcli11-dev libyaml-cpp-dev
+  libre2-dev libxxhash-dev libssl-dev zlib1g-dev)
+case ${1:-} in
+  build) packages=("${build[@]}") ;;
+  test) packages=("${build[@]}" libgtest-dev libgmock-dev python3-pytest python3-jsonschema iproute2) ;;
+  lint) packages=(clang-format-16 clang-tidy-16 shellcheck mypy git) ;;
+  bench) packages=("${build[@]}" libgtest-dev libgmock-dev python3 default-jdk-headless) ;;
+  fuzz) packages=("${build[@]}" libgtest-dev libgmock-dev clang-16 libclang-rt-16-dev) ;;
+  *) echo "usage: $0 build|test|lint|bench|fuzz" >&2 && exit 2 ;;
+esac
+
+if ! command -v dpkg-query >/dev/null; then
+  echo "This is not Debian, so nothing is installed. Needed: ${packages[*]}" >&2
+  exit 0
+fi
+missing=()
+for package in "${packages[@]}"; do
+  [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+echo "Installing: ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"

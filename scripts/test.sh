@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs every test. The tests that need CMS's schemas are
+# skipped unless CMS_SCHEMAS names their folder.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install.sh test
+scripts/build.sh -DFANJOIN_TESTS=ON
+"${FANJOIN_BUILD:-build}/unit_tests" --gtest_brief=1
+/usr/bin/python3 -m pytest -q "$@"

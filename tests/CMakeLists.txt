@@ -1,0 +1,27 @@
+find_package(GTest CONFIG REQUIRED)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS common/*.cc coordinator/*.cc worker/*.cc)
+add_executable(unit_tests ${unit_sources} support/job_folder.cc support/random_job.cc support/model.cc)
+target_compile_options(unit_tests PRIVATE -O1)
+target_link_libraries(unit_tests PRIVATE coordinator worker GTest::gmock_main)
+add_test(NAME unit_tests COMMAND unit_tests)
+
+add_library(failing_disk MODULE support/failing_disk.cc)
+set_target_properties(failing_disk PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# With clang and FANJOIN_SANITIZE=fuzzer-no-link,... these become libFuzzer programs. Otherwise
+# they are only compiled, so that they cannot rot.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cc)
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(FANJOIN_SANITIZE MATCHES "fuzzer")
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE worker)
+endforeach()
+
+add_executable(crowd ${PROJECT_SOURCE_DIR}/bench/crowd.cc)
+target_link_libraries(crowd PRIVATE coordinator)

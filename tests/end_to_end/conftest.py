@@ -1,0 +1,49 @@
+"""Fixtures for the tests that run the real binary."""
+
+import subprocess
+import sys
+
+import pytest
+from harness import ROOT, Filing, Processes, fanjoin, recipe
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def workload(tmp_path_factory):
+    """Gives the folder of a generated workload, made once."""
+    made = {}
+
+    def generate(size, *options):
+        if (size, *options) not in made:
+            folder = made[size, *options] = tmp_path_factory.mktemp(size)
+            script = ROOT / "tests/workload/generate.py"
+            subprocess.run([sys.executable, script, folder, "--size", size, *map(str, options)], check=True)
+        return made[size, *options]
+
+    return generate
+
+
+@pytest.fixture(scope="session")
+def long_job(workload, tmp_path_factory):
+    """A job with files enough to be caught midway, and the output of an undisturbed run."""
+    job = recipe("cms-by-plan", workload("small", "--plans", 1500))
+    out = tmp_path_factory.mktemp("reference")
+    fanjoin("run", *job, "--out", out)
+    return job, out
+
+
+@pytest.fixture
+def filing(tmp_path):
+    return Filing(tmp_path)
+
+
+@pytest.fixture
+def processes(tmp_path):
+    started = Processes(tmp_path)
+    yield started
+    started.end_all()
