@@ -36,6 +36,10 @@ fanjoin_library(common generated third_party)
 fanjoin_library(worker common)
 fanjoin_library(coordinator common)
 
+# Nearly all of a run's time is spent in these.
+set_source_files_properties(common/document/measure.cc common/table/stretch.cc
+  worker/slice_writer.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(fanjoin ${cli_sources})
 target_link_libraries(fanjoin PRIVATE coordinator worker CLI11::CLI11)

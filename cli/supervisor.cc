@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "absl/strings/str_format.h"
 #include "cli/console.h"
 #include "cli/problem_report.h"
 #include "cli/process.h"
@@ -98,7 +99,8 @@ std::string Supervisor::Summary(const proto::RunStatus& status) const {
                   ", ");
   absl::StrAppend(&text, FormatBytes(status.json_bytes()), " of JSON, ",
                   FormatBytes(status.stored_bytes()), " stored, in ",
-                  FormatElapsed(absl::Now() - started_), "\n");
+                  FormatElapsed(absl::Now() - started_),
+                  absl::StrFormat(" (%.2f s writing)\n", status.seconds()));
   return text;
 }
 

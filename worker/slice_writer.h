@@ -6,7 +6,7 @@
 
 #include "common/bucket/loaded_job.h"
 #include "common/bucket/slices.h"
-#include "worker/deflate/searching_deflater.h"
+#include "worker/deflate/deflater.h"
 #include "worker/file_assembly.h"
 #include "worker/slice_cache.h"
 #include "worker/text_buffer.h"
@@ -41,7 +41,7 @@ class SliceWriter {
   std::deque<WalkState> states_;  // By output.
   const OutputFile* file_ = nullptr;
   TextBuffer text_;
-  SearchingDeflater deflater_;
+  Deflater deflater_;
   std::string encoded_;
 };
 

@@ -6,23 +6,25 @@
 
 #include "absl/strings/string_view.h"
 #include "common/document/fragment.h"
+#include "worker/deflate/block.h"
 
 namespace fanjoin {
 
-// A walker's sink that gathers JSON into blocks small enough to stay in cache. Where the blocks
-// end depends on the text alone.
+// A walker's sink that gathers JSON, and hints of where its phrases start, into blocks small enough
+// to stay in cache. Where the blocks end depends on the text alone.
 class TextBuffer {
  public:
   static constexpr size_t kBlock = 256 << 10;
 
   // Takes each block, and returns whether it wants more.
-  using Consumer = std::function<bool(absl::string_view text, bool last)>;
+  using Consumer = std::function<bool(const Block&)>;
 
-  void Begin(Consumer consumer);
+  // Without `for_deflate`, blocks come with no history before them.
+  void Begin(bool for_deflate, Consumer consumer);
   void End() { Flush(/*last=*/true); }
 
   void Char(char c) { *next_++ = c; }
-  void Fixed(absl::string_view text) { Varying(text); }
+  void Fixed(absl::string_view text);
   void Varying(absl::string_view text) {
     if (text.size() > FragmentBuilder::kLongestPiece) return AppendLong(text);
     MakeRoom();
@@ -31,8 +33,11 @@ class TextBuffer {
   void Copy(const Fragment& fragment) {
     fragment.ForEachPiece([&](const Piece& piece, const char* own) {
       MakeRoom();
+      char* const to = next_;
+      *next_hint_ = {Offset(to), piece.phrase_size, piece.phrase_tag, piece.piece_tag};
+      next_hint_ += piece.phrase_size >= kShortestHinted;
       next_ = CopyInSteps<16>(own, piece.own_size,
-                              CopyInSteps<64>(piece.phrase, piece.phrase_size, next_));
+                              CopyInSteps<64>(piece.phrase, piece.phrase_size, to));
     });
   }
   bool full() {
@@ -41,6 +46,9 @@ class TextBuffer {
   }
 
  private:
+  static constexpr size_t kShortestHinted = 4;
+  static constexpr size_t kCapacity = kBlock + 2 * FragmentBuilder::kLongestPiece;
+
   // Reads and writes up to a step too much, which is far quicker than stopping exactly.
   template <size_t kStep>
   static char* CopyInSteps(const char* from, size_t size, char* to) {
@@ -52,6 +60,8 @@ class TextBuffer {
     return to + size;
   }
 
+  uint32_t Offset(const char* at) const { return at - begin_; }
+
   // Afterwards, a piece and the punctuation that can follow it will fit.
   void MakeRoom() {
     if (next_ >= limit_) Flush(/*last=*/false);
@@ -59,9 +69,13 @@ class TextBuffer {
   void AppendLong(absl::string_view text);
   void Flush(bool last);
 
-  std::vector<char> bytes_ = std::vector<char>(kBlock + 2 * FragmentBuilder::kLongestPiece);
-  char* next_ = bytes_.data();
-  char* const limit_ = next_ + kBlock;
+  std::vector<char> bytes_ = std::vector<char>(Block::kSlack + kWindow + kCapacity + Block::kSlack);
+  char* const begin_ = bytes_.data() + Block::kSlack + kWindow;
+  char* const limit_ = begin_ + kBlock;
+  char* next_ = begin_;
+  std::vector<Hint> hints_ = std::vector<Hint>(kCapacity / kShortestHinted);
+  Hint* next_hint_ = hints_.data();
+  bool for_deflate_ = false;
   Consumer consumer_;
   bool refused_ = false;
 };

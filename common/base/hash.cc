@@ -1,6 +1,9 @@
 #include "common/base/hash.h"
 
 #include <xxhash.h>
+#ifdef __x86_64__
+#include <xxh_x86dispatch.h>  // The same functions, on the widest vectors that the processor has.
+#endif
 
 #include <random>
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/base/hash.h"
+
 namespace fanjoin {
 namespace {
 
@@ -33,10 +35,15 @@ void FragmentBuilder::Copy(const Fragment& fragment) {
 void FragmentBuilder::EndPiece() {
   if (phrase_.empty() && own_.empty()) return;
   const uint32_t number = phrases_.Add(phrase_);
-  Append({.phrase = phrases_.texts()[number].data(),
-          .phrase_size = static_cast<uint16_t>(phrase_.size()),
-          .own_size = static_cast<uint16_t>(own_.size())},
-         own_.data());
+  if (number == piece_of_phrase_.size()) {
+    piece_of_phrase_.push_back({.phrase = book_->Add(phrase_),
+                                .phrase_size = static_cast<uint16_t>(phrase_.size()),
+                                .phrase_tag = static_cast<uint16_t>(StableHash(phrase_))});
+  }
+  Piece piece = piece_of_phrase_[number];
+  piece.own_size = own_.size();
+  piece.piece_tag = piece.phrase_tag + StableHash(own_);
+  Append(piece, own_.data());
   phrase_.clear();
   own_.clear();
 }

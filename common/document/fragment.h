@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "common/base/interner.h"
@@ -19,6 +22,9 @@ struct Piece {
   const char* phrase;
   uint16_t phrase_size;
   uint16_t own_size;
+  // Hashes, which tell a compressor where it has seen the phrase, or the whole piece, before.
+  uint16_t phrase_tag;
+  uint16_t piece_tag;
 };
 
 // Pieces, end to end. Interner::kPadding bytes may be read past any phrase or own text.
@@ -39,6 +45,20 @@ struct Fragment {
   }
 };
 
+// One copy of each phrase, for several builders. Thread-safe.
+class PhraseBook {
+ public:
+  const char* Add(absl::string_view phrase) {
+    const std::lock_guard lock(mutex_);
+    const uint32_t number = phrases_.Add(phrase);
+    return phrases_.texts()[number].data();
+  }
+
+ private:
+  std::mutex mutex_;
+  Interner phrases_;
+};
+
 // A walker's sink that makes fragments, and owns their memory.
 class FragmentBuilder {
  public:
@@ -52,7 +72,9 @@ class FragmentBuilder {
   };
 
   // The builder is full once one fragment takes more than `limit` bytes, or spells 4 GB.
-  explicit FragmentBuilder(size_t limit) : limit_(limit) {}
+  explicit FragmentBuilder(size_t limit,
+                           std::shared_ptr<PhraseBook> book = std::make_shared<PhraseBook>())
+      : limit_(limit), book_(std::move(book)) {}
 
   void Char(char c) {
     if (phrase_.size() + own_.size() >= kLongestPiece / 2) EndPiece();
@@ -69,14 +91,16 @@ class FragmentBuilder {
     return {pieces_.data() + handle.offset, handle.bytes, handle.json_size};
   }
   void DropFragments() { start_ = end_ = 0; }
-  size_t memory() const { return end_ + phrases_.bytes(); }
+  size_t memory() const { return end_ + 2 * phrases_.bytes(); }
 
  private:
   void EndPiece();
   void Append(const Piece& piece, const char* own);
 
   size_t limit_;
-  Interner phrases_;
+  std::shared_ptr<PhraseBook> book_;
+  Interner phrases_;  // Those met here, which need no lock.
+  std::vector<Piece> piece_of_phrase_;
   std::string pieces_;
   size_t start_ = 0;
   size_t end_ = 0;

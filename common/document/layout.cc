@@ -2,6 +2,7 @@
 
 #include "absl/algorithm/container.h"
 #include "common/base/parallel.h"
+#include "common/document/measure.h"
 #include "common/document/reuse.h"
 
 namespace fanjoin {
@@ -74,6 +75,7 @@ Layout::Layout(const JoinTree& tree, Options options)
     PrintValues(index_.column(columns[i - 1]->first), columns[i - 1]->second);
   });
   RenderFragments(document_, index_, options.fragment_bound, fragment_memory_);
+  PrepareMeasuring(document_);
 }
 
 Layout::Cells Layout::CellsOf(const std::vector<ColumnRef>& columns,

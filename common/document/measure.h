@@ -6,6 +6,10 @@
 
 namespace fanjoin {
 
+// Finds the arrays that can be measured key by key, and not element by element. Call it once the
+// document's fragments are rendered.
+void PrepareMeasuring(Step& document);
+
 // The exact size of the document under the cursor's choices. Past `limit` it stops counting, and
 // gives some larger number.
 uint64_t MeasureDocument(WalkState& state, const Step& document, uint64_t limit = UINT64_MAX);

@@ -101,7 +101,8 @@ std::optional<size_t> RenderByNode(Step& step, const Index& index, size_t bound,
   const size_t nodes = step.level->size();
   const size_t batch = nodes / kBatches + 64;
   const size_t first_builder = memory.size();
-  for (size_t node = 0; node < nodes; node += batch) memory.emplace_back(bound);
+  const auto phrases = std::make_shared<PhraseBook>();
+  for (size_t node = 0; node < nodes; node += batch) memory.emplace_back(bound, phrases);
   std::atomic<size_t> taken = nodes * sizeof(Fragment);
   if (taken <= bound) step.fragments.resize(nodes);
   ParallelForRuns(nodes, batch, [&](size_t begin, size_t end) {

@@ -59,6 +59,9 @@ struct Step {
   // kArray. Each filter has at most one node to choose.
   std::vector<const Level*> filters;
   std::vector<const Level*> levels;
+  // If not empty, measuring can sum this array over all the elements of the enclosing one. By the
+  // key of its one gate: the bytes of the kByNode members of all its nodes.
+  std::vector<uint64_t> bytes_of_key;
 
   // kByNode and kByKey.
   const Level* level = nullptr;

@@ -77,6 +77,7 @@ class Walker {
   // chosen. `lead` goes before the first. Returns what goes before the next.
   char WriteElements(const Step& array, Nodes nodes, char lead) {
     const Step& element = array.children.front();
+    Prefetch(array, nodes);
     cursor_.ForEach(array.levels, nodes, [&] {
       if (IsBlank(array, cursor_)) return true;
       sink_.Char(std::exchange(lead, ','));
@@ -120,6 +121,21 @@ class Walker {
   }
 
  private:
+  // The next list of elements most likely lies just past this one, and its live nodes will be too
+  // scattered for the processor to foresee.
+  static void Prefetch(const Step& array, Nodes nodes) {
+    constexpr size_t kLine = 64;
+    if (nodes.size() < 4) return;
+    for (const Step& member : array.children.front().children) {
+      if (member.fragments.empty() || member.level != array.levels.front()) continue;
+      const Fragment* last = &member.fragments[nodes.back()];
+      for (size_t line = 1; line <= 24; ++line) {
+        __builtin_prefetch(last->pieces + 1024 + line * kLine);
+        __builtin_prefetch(reinterpret_cast<const char*>(last) + 1024 + line * kLine / 2);
+      }
+    }
+  }
+
   void WriteObject(const Step& object) {
     if (WriteMembers(object, '{') == '{') sink_.Char('{');
     sink_.Char('}');

@@ -32,7 +32,10 @@ bool LockShard(const File& file, Shard shard) {
 
 absl::Status SyncPath(const fs::path& path) {
   ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
-  return file.Sync();
+  RETURN_IF_ERROR(file.Sync());
+  // Nobody reads the output back, so its pages serve the next file, and push nothing else out.
+  posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
+  return absl::OkStatus();
 }
 
 // A live attempt may add a file while the folder is emptied; the rename stops it at once.

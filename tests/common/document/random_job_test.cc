@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "common/document/measure.h"
+#include "tests/support/deflate_round_trip.h"
 #include "worker/forecast.h"
 
 namespace fanjoin {
@@ -59,6 +60,36 @@ TEST(RandomJob, SplitsAsTheNaiveModelDoes) {
                    whole->size();
   }
   EXPECT_GT(extra_files, Seeds() / 20);
+}
+
+// Files this small would otherwise go to ISA-L.
+TEST(RandomJob, InflatesToThePlainTextUnderItsOwnHints) {
+  HintedDeflater deflater;
+  TextBuffer buffer;
+  for (int seed = 0; seed < Seeds(); ++seed) {
+    const model::RandomJob job = model::DrawJob(seed);
+    const JobFolder folder(model::ToCsv(job));
+    const auto loaded = folder.Load(model::ToYaml(job));
+    if (!loaded.ok()) continue;
+    const Output& output = (*loaded)->outputs()[0];
+    WalkState state = output.layout().NewState();
+    const Files expected = *model::Expected(job, 0);
+    for (const OutputFile& file : (*loaded)->files()) {
+      output.Open(file, state.cursor);
+      std::string stream;
+      for (const Slice& slice : CutIntoSlices(output, state, 5000)) {
+        buffer.Begin(/*for_deflate=*/true, [&, first = true](const Block& block) mutable {
+          if (std::exchange(first, false)) deflater.Begin(block);
+          deflater.Compress(block, stream);
+          return true;
+        });
+        WriteSlice(slice, state, buffer);
+        buffer.End();
+      }
+      EXPECT_TRUE(InflatesTo(stream + std::string("\x03\0", 2), expected.at(file.name)))
+          << "seed " << seed;
+    }
+  }
 }
 
 TEST(RandomJob, HasTheSameSizesWhenNoFragmentFitsTheBound) {
