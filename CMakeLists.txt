@@ -14,7 +14,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(FANJOIN_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=${FANJOIN_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g1 -fsanitize=${FANJOIN_SANITIZE} -fno-sanitize-recover=all
+                      -fno-sanitize=pointer-overflow)  # RapidJSON 1.1 adds to a null pointer.
   add_link_options(-fsanitize=${FANJOIN_SANITIZE})
 endif()
 
@@ -43,6 +44,8 @@ set_source_files_properties(common/document/measure.cc common/table/stretch.cc
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(fanjoin ${cli_sources})
 target_link_libraries(fanjoin PRIVATE coordinator worker CLI11::CLI11)
+
+include(cmake/package.cmake)
 
 if(FANJOIN_TESTS)
   enable_testing()

@@ -19,18 +19,21 @@ absl::Status CheckCommand(const Options& options) {
     proto::Problem& problem = *report.add_problems() = DescribeProblem(kind, group);
     problem.mutable_examples()->Add(group.examples.begin(), group.examples.end());
   }
-  if (status.ok()) {
+  for (const proto::LookupPlan& plan : loader.lookups()) *report.add_lookups() = plan;
+  report.set_error(std::string(status.message()));
+  if (loader.has_answers())
     *report.mutable_tables() = DescribeJob(loader.loaded(), problems).tables();
-  } else {
-    report.set_error(std::string(status.message()));
-  }
   if (options.json) {
     Print(ToJson(report));
-  } else if (status.ok()) {
+  } else if (loader.has_answers()) {
     for (const proto::RowCounts& counts : report.tables())
       Print(counts.table() + ": " + FormatRowCounts(counts));
     Print("The inputs are fit to run, and make " + Counted(loader.loaded().files().size(), "file") +
           ".");
+  } else if (status.ok()) {
+    Print(FormatCalls(loader.lookups()) +
+          "The files' own cells are fit. The added columns and the joins are not checked without "
+          "the answers; --look-up makes the calls.");
   }
   return status;
 }

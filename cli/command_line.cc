@@ -91,17 +91,24 @@ class Grammar {
     CLI::App& run = Add("run", RunCommand, "Run a job on this machine");
     AddWriting(run).footer(kRunExamples);
     AddThreadsPerFile(run);
+    AddCredentials(run);
 
     CLI::App& init = Add("init", InitCommand, "Write a recipe as DIR/job.yaml, with sample inputs");
     init.add_option("RECIPE", options_.job, absl::StrJoin(RecipeNames(), ", "))->required();
     init.add_option("DIR", options_.out, "A folder; nothing in it is overwritten")->required();
 
-    AddJson(AddJob(Add("check", CheckCommand, "Report every problem in the inputs")));
-    AddJson(AddJob(Add("plan", PlanCommand, "Show what a run would write")));
+    AddInspecting(Add("check", CheckCommand, "Report every problem in the inputs"));
+    AddInspecting(Add("plan", PlanCommand, "Show what a run would write"));
 
     CLI::App& verify =
         AddJson(Add("verify", VerifyCommand, "Check an output against its manifest"));
     verify.add_option("OUT", options_.out, "The output")->required()->check(not_empty_);
+
+    CLI::App& report = AddJson(Add("report", ReportCommand, "Print an HTML page about an output"));
+    report.add_option("OUT", options_.out, "The output")->required()->check(not_empty_);
+    report.add_option("--against", options_.against, "Add what changed since this one")
+        ->type_name("EARLIER_OUT")
+        ->check(not_empty_);
   }
 
   void AddFleetCommands() {
@@ -150,7 +157,8 @@ class Grammar {
         ->required();
     command
         .add_option("--in", options_.in,
-                    "The inputs' folder (default: the job file's, or the current one)")
+                    "The inputs' folder or s3://bucket/prefix (default: the job file's, or the "
+                    "current one)")
         ->type_name("DIR");
     command.add_option("--set", options_.set, "A parameter of the job")
         ->type_name("NAME=VALUE")
@@ -173,14 +181,27 @@ class Grammar {
         .add_option("--problems", options_.problems,
                     "Write every problem's place and cause to a CSV")
         ->type_name("FILE");
+    command
+        .add_option("--state", options_.state,
+                    "Where lookups' answers are saved (default: your cache)")
+        ->type_name("DIR");
+    command.add_flag("--refresh-lookups", options_.refresh_lookups,
+                     "Drop the saved answers, and ask again");
     AddThreads(command);
     return command;
   }
 
+  void AddInspecting(CLI::App& command) {
+    AddJson(AddJob(command))
+        .add_flag("--look-up", options_.may_look_up, "Make the calls that lookups need");
+  }
+
   CLI::App& AddWriting(CLI::App& command) {
-    AddJob(command);
+    AddJob(command).parse_complete_callback([this] { options_.may_look_up = true; });
+    command.add_option("--http", options_.http, "Serve a status page, /metrics and /healthz")
+        ->type_name("HOST:PORT");
     CLI::App& target = *command.add_option_group("Output")->require_option(1);
-    target.add_option("--out", options_.out, "The folder to write")
+    target.add_option("--out", options_.out, "A folder, or s3://bucket/prefix")
         ->type_name("OUT")
         ->check(not_empty_);
     target.add_flag("--discard")->description("Render and compress, but keep nothing: for timing");
@@ -194,7 +215,7 @@ class Grammar {
                 "--shard", [&](const std::string& text) { options_.shard = ParseShard(text); },
                 "Write share I of N, from 0; the last to finish completes the output")
             ->type_name("I/N")
-            ->excludes(only);
+            ->excludes(only, "--refresh-lookups");
     auto* replace =
         command.add_flag("--replace", options_.replace, "Replace an earlier run's output")
             ->excludes(only, shard);
@@ -226,12 +247,16 @@ class Grammar {
 
   CLI::Option* AddAddress(CLI::App& command, const std::string& name, const std::string& help) {
     CLI::Option* address = command.add_option(name, options_.address, help)->type_name("HOST:PORT");
+    AddCredentials(command);
+    return address;
+  }
+
+  void AddCredentials(CLI::App& command) {
     command
         .add_option("--credentials", options_.credentials,
                     "From `fanjoin credentials`; loopback needs none")
         ->type_name("DIR")
         ->envname("FANJOIN_CREDENTIALS");
-    return address;
   }
 
   static void AddDuration(CLI::App& command, const std::string& name, absl::Duration& duration,

@@ -31,6 +31,13 @@ struct Options {
   absl::Duration lease = absl::Seconds(10);
   uint32_t attempts = 4;
 
+  std::string http;
+
+  std::string state;
+  bool refresh_lookups = false;
+  bool may_look_up = false;
+
+  std::string against;
   bool json = false;
   std::string problems;
 };
@@ -40,6 +47,7 @@ absl::Status InitCommand(const Options& options);
 absl::Status CheckCommand(const Options& options);
 absl::Status PlanCommand(const Options& options);
 absl::Status VerifyCommand(const Options& options);
+absl::Status ReportCommand(const Options& options);
 absl::Status CoordinatorCommand(const Options& options);
 absl::Status WorkerCommand(const Options& options);
 absl::Status StatusCommand(const Options& options);

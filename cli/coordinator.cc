@@ -15,8 +15,9 @@ absl::Status CoordinatorCommand(const Options& options) {
   RETURN_IF_ERROR(supervisor.Start({.heartbeat = std::min(absl::Seconds(1), options.lease / 5),
                                     .lease = options.lease,
                                     .attempts = options.attempts}));
-  const std::string out =
-      options.out.empty() ? "" : std::filesystem::absolute(options.out).string();
+  const std::string out = options.out.empty() || IsObjectStorage(options.out)
+                              ? options.out
+                              : std::filesystem::absolute(options.out).string();
   server->Serve(supervisor.loader().source(), supervisor.loader().loaded(), out,
                 supervisor.coordinator());
   Log("listening; start workers with: fanjoin worker --coordinator " + server->address());

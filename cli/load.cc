@@ -5,9 +5,11 @@
 #include "absl/strings/str_join.h"
 #include "cli/console.h"
 #include "cli/problem_report.h"
+#include "common/base/hash.h"
 #include "common/base/machine.h"
 #include "common/base/text.h"
 #include "common/job/recipes.h"
+#include "common/store/fetch_inputs.h"
 #include "common/table/memory_estimate.h"
 
 namespace fanjoin {
@@ -60,7 +62,8 @@ absl::Status JobLoader::ReadSource() {
 
 absl::Status JobLoader::CheckPlaces(const std::vector<Input>& inputs) const {
   std::vector<fs::path> precious = {options_.job};
-  for (const Input& input : inputs) precious.push_back(input.path);
+  for (const Input& input : inputs)
+    precious.push_back(copies_.empty() ? input.path : folder_ / input.name);
   for (const fs::path& path : precious) {
     if (options_.problems.empty() || !IsWithin(path, options_.problems)) continue;
     return Refusal("--problems would overwrite ", path.string());
@@ -79,20 +82,60 @@ absl::Status JobLoader::CheckPlaces(const std::vector<Input>& inputs) const {
   return absl::OkStatus();
 }
 
-absl::Status JobLoader::Load() {
+fs::path JobLoader::StateFolder() const {
+  return options_.state.empty() ? UserFolder("XDG_CACHE_HOME", ".cache") : fs::path(options_.state);
+}
+
+absl::Status JobLoader::PrepareLookups(const Job& job, const std::vector<Input>& inputs,
+                                       bool continues) {
+  const bool any = std::ranges::any_of(
+      job.tables, [](const TableSpec& table) { return !table.lookups.empty(); });
+  if (any && options_.shard.count > 1 && options_.state.empty()) {
+    return Refusal(
+        "shards must share their lookups' answers: give all of them one --state DIR, or use a "
+        "coordinator");
+  }
+  if (any && !options_.out.empty() && IsWithin(StateFolder(), options_.out)) {
+    return Refusal(StateFolder().string(), " is inside ", options_.out,
+                   ", which is for publishing; choose another --state");
+  }
+  Checksum run;
+  const bool elsewhere = options_.out.empty() || IsObjectStorage(options_.out);
+  run.AddField(elsewhere ? options_.out
+                         : (fs::absolute(options_.out) / "").lexically_normal().string());
+  run.AddField(job.canonical);
+  for (const auto& [name, value] : job.parameters) run.AddField(value);
+  for (const Input& input : inputs)
+    run.AddField(any ? ChecksumOfFile(input.path).value_or("") : "");
+  asker_.emplace(
+      Asker::Options{.saved = {StateFolder(), run.Hex(), continues, options_.refresh_lookups},
+                     .may_call = options_.may_look_up,
+                     .progress = ShowProgress,
+                     .log = Log});
+  return absl::OkStatus();
+}
+
+absl::Status JobLoader::Load(bool continues) {
   RETURN_IF_ERROR(ReadSource());
   ASSIGN_OR_RETURN(Job job, ParseJob(source_));
-  ASSIGN_OR_RETURN(std::vector<Input> inputs, FindInputs(job, folder_));
+  ASSIGN_OR_RETURN(std::vector<Input> inputs, IsObjectStorage(folder_)
+                                                  ? FetchInputs(job, folder_, copies_)
+                                                  : FindInputs(job, folder_));
   RETURN_IF_ERROR(CheckPlaces(inputs));
   if (const uint64_t needed = LeastMemory(job, inputs); needed > UsableMemory()) {
     return Refusal("the inputs need at least ", FormatBytes(needed),
                    " of memory, and the limit here is ", FormatBytes(UsableMemory()));
   }
+  RETURN_IF_ERROR(PrepareLookups(job, inputs, continues));
   const auto parameters = job.parameters;
   uint64_t bytes = 0;
   for (const Input& input : inputs) bytes += input.bytes;
   if (bytes > 500'000'000) Log("reading " + FormatBytes(bytes) + " of input");
-  auto loaded = LoadedJob::Load(std::move(job), std::move(inputs), options_.settings, problems_);
+  auto loaded = LoadedJob::Load(std::move(job), std::move(inputs), options_.settings, problems_,
+                                std::bind_front(&Asker::Answer, &*asker_));
+  ClearProgress();
+  // Without an OUT there is no run to continue.
+  if (loaded.ok() && options_.out.empty()) asker_->Finish();
   if (!problems_.groups().empty()) Log(FormatProblems(problems_, parameters));
   if (!options_.problems.empty()) RETURN_IF_ERROR(WriteProblemsCsv(problems_, options_.problems));
   if (!loaded.ok()) return Summarize(loaded.status());
@@ -107,6 +150,16 @@ absl::Status JobLoader::Summarize(const absl::Status& status) const {
                  " in the inputs; nothing was written.",
                  options_.problems.empty() ? " --problems FILE lists them all." : "",
                  fatal == 0 ? " --skip-bad-rows leaves their rows out." : "");
+}
+
+std::string FormatCalls(const std::vector<proto::LookupPlan>& plans) {
+  std::string text;
+  for (const proto::LookupPlan& plan : plans) {
+    absl::StrAppend(&text, plan.url(), ": ", Counted(plan.keys(), "key"), "; ",
+                    Counted(plan.calls(), "call"), " needed, which its limits make take ",
+                    FormatElapsed(absl::Seconds(plan.seconds())), "\n");
+  }
+  return text;
 }
 
 }  // namespace fanjoin

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "common/bucket/loaded_job.h"
 #include "common/job/parse_job.h"
+#include "coordinator/lookup/asker.h"
 
 namespace fanjoin {
 
@@ -14,23 +15,38 @@ class JobLoader {
  public:
   explicit JobLoader(const Options& options) : options_(options) {}
 
-  absl::Status Load();
+  // `continues` says that OUT holds a run, which this one is not to replace.
+  absl::Status Load(bool continues = false);
 
   const JobSource& source() const { return source_; }
   const Problems& problems() const { return problems_; }
-  // Only after Load has succeeded.
+  std::vector<proto::LookupPlan> lookups() const {
+    return asker_ ? asker_->plans() : std::vector<proto::LookupPlan>();
+  }
+  // Lets the answers of a complete run expire.
+  void FinishLookups() const { asker_->Finish(); }
+
+  // These are for after Load has succeeded. It lacks answers only if it may not make calls.
+  bool has_answers() const { return loaded_ != nullptr; }
   const LoadedJob& loaded() const { return *loaded_; }
 
  private:
+  std::filesystem::path StateFolder() const;
   absl::Status ReadSource();
   absl::Status CheckPlaces(const std::vector<Input>& inputs) const;
+  absl::Status PrepareLookups(const Job& job, const std::vector<Input>& inputs, bool continues);
   absl::Status Summarize(const absl::Status& status) const;
 
   const Options& options_;
   JobSource source_;
   std::filesystem::path folder_;
+  std::vector<File> copies_;  // Of inputs on object storage.
   Problems problems_;
+  std::optional<Asker> asker_;
   std::unique_ptr<LoadedJob> loaded_;
 };
+
+// A line for each lookup.
+std::string FormatCalls(const std::vector<proto::LookupPlan>& plans);
 
 }  // namespace fanjoin

@@ -117,8 +117,14 @@ std::string Format(const proto::PlanReport& report) {
 absl::Status PlanCommand(const Options& options) {
   JobLoader loader(options);
   RETURN_IF_ERROR(loader.Load());
-  const proto::PlanReport report = Plan(loader.loaded(), options.threads);
-  Print(options.json ? ToJson(report) : Format(report));
+  proto::PlanReport report =
+      loader.has_answers() ? Plan(loader.loaded(), options.threads) : proto::PlanReport();
+  for (const proto::LookupPlan& plan : loader.lookups()) *report.add_lookups() = plan;
+  const std::string sizes =
+      loader.has_answers()
+          ? Format(report)
+          : "The sizes are unknown without the answers; --look-up makes the calls.";
+  Print(options.json ? ToJson(report) : FormatCalls(loader.lookups()) + sizes);
   return absl::OkStatus();
 }
 

@@ -18,16 +18,10 @@ namespace {
 
 std::atomic<bool> is_writing = false;
 
-// Never destroyed, since the thread that waits for signals is never joined.
-std::stop_source& StopSource() {
-  static auto& source = *new std::stop_source;
-  return source;
-}
-
 void AwaitSignals(sigset_t signals) {
   for (int signal = 0; sigwait(&signals, &signal) == 0;) {
     if (is_writing) {
-      StopSource().request_stop();
+      RequestStop();
       continue;
     }
     Log("stopped; run the same command again to continue");
@@ -66,7 +60,5 @@ void SetUpProcess() {
 }
 
 void SetWriting(bool writing) { is_writing = writing; }
-
-std::stop_token StopToken() { return StopSource().get_token(); }
 
 }  // namespace fanjoin

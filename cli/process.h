@@ -1,7 +1,7 @@
 // How the process meets signals, and the end of its memory.
 #pragma once
 
-#include <stop_token>
+#include "common/base/stop.h"
 
 namespace fanjoin {
 
@@ -11,6 +11,5 @@ void SetUpProcess();
 // While the process is not writing, SIGINT and SIGTERM end it at once, since there is nothing to
 // tidy. While it is, they ask for a stop through StopToken.
 void SetWriting(bool writing);
-std::stop_token StopToken();
 
 }  // namespace fanjoin

@@ -14,7 +14,8 @@ namespace fanjoin {
 
 absl::Status Supervisor::Start(Policy policy) {
   ASSIGN_OR_RETURN(store_, OpenStore(options_.out));
-  RETURN_IF_ERROR(loader_.Load());
+  if (!options_.http.empty()) RETURN_IF_ERROR(ServePage());
+  RETURN_IF_ERROR(loader_.Load(/*continues=*/!options_.replace && ReadRunRecord(*store_).ok()));
   RETURN_IF_ERROR(CheckRoom());
   description_ = DescribeJob(loader_.loaded(), loader_.problems());
   SetWriting(true);
@@ -24,7 +25,29 @@ absl::Status Supervisor::Start(Policy policy) {
                                                      .replace = options_.replace,
                                                      .repair = options_.repair,
                                                      .policy = policy,
+                                                     .started = started_,
+                                                     .rerun = RerunCommand(),
                                                      .log = Log}));
+  is_running_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status Supervisor::ServePage() {
+  ASSIGN_OR_RETURN(const bool loopback, IsLoopback(options_.http));
+  std::optional<Credentials> credentials;
+  if (!loopback) {
+    ASSIGN_OR_RETURN(credentials,
+                     FindCredentials(options_.http, options_.credentials, /*with_key=*/true));
+  }
+  ASSIGN_OR_RETURN(
+      page_, PageServer::Listen(options_.http, credentials, [this] {
+        if (is_running_) return coordinator_->Detail();
+        proto::RunDetail detail;
+        detail.mutable_status()->set_job(std::filesystem::path(options_.job).filename());
+        detail.mutable_status()->set_state("loading");
+        return detail;
+      }));
+  Log("the status page is at " + page_->url());
   return absl::OkStatus();
 }
 
@@ -71,6 +94,7 @@ absl::Status Supervisor::Finish(const std::stop_token& stop) {
   if (!ending.ok()) return Failure(Failures(status), ending.status().message(), "\n", kept);
   switch (*ending) {
     case Coordinator::Ending::kComplete:
+      loader_.FinishLookups();
       Print(Summary(status));
       break;
     case Coordinator::Ending::kShareIsDone:
@@ -118,13 +142,12 @@ std::string Supervisor::Failures(const proto::RunStatus& status) const {
     for (const std::string& error : std::set(failure.errors().begin(), failure.errors().end())) {
       absl::StrAppend(&text, "  ", error, "\n");
     }
-    if (failure.given_up())
-      absl::StrAppend(&text, "  to rerun it: ", RerunCommand(failure.id()), "\n");
+    if (failure.given_up()) absl::StrAppend(&text, "  to rerun it: ", failure.rerun(), "\n");
   }
   return text;
 }
 
-std::string Supervisor::RerunCommand(const std::string& bucket) const {
+std::string Supervisor::RerunCommand() const {
   std::string command = "fanjoin run " + ShellWord(options_.job);
   if (!options_.in.empty()) command += " --in " + ShellWord(options_.in);
   command += options_.out.empty() ? " --discard" : " --out " + ShellWord(options_.out);
@@ -134,7 +157,8 @@ std::string Supervisor::RerunCommand(const std::string& bucket) const {
   if (settings.max_file_size() > 0)
     absl::StrAppend(&command, " --max-file-size ", settings.max_file_size());
   if (settings.skip_bad_rows()) command += " --skip-bad-rows";
-  return command + " --only " + bucket;
+  if (!options_.state.empty()) command += " --state " + ShellWord(options_.state);
+  return command + " --only ";
 }
 
 }  // namespace fanjoin

@@ -5,6 +5,7 @@
 #include "absl/time/clock.h"
 #include "cli/load.h"
 #include "coordinator/coordinator.h"
+#include "coordinator/page_server.h"
 
 namespace fanjoin {
 
@@ -24,10 +25,11 @@ class Supervisor {
   Coordinator& coordinator() { return *coordinator_; }
 
  private:
+  absl::Status ServePage();
   absl::Status CheckRoom();
   std::string Summary(const proto::RunStatus& status) const;
   std::string Failures(const proto::RunStatus& status) const;
-  std::string RerunCommand(const std::string& bucket) const;
+  std::string RerunCommand() const;
 
   const Options& options_;
   const absl::Time started_ = absl::Now();
@@ -35,6 +37,8 @@ class Supervisor {
   proto::Manifest description_;
   std::unique_ptr<Store> store_;
   std::unique_ptr<Coordinator> coordinator_;
+  std::atomic<bool> is_running_ = false;
+  std::unique_ptr<PageServer> page_;
 };
 
 }  // namespace fanjoin

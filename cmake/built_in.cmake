@@ -6,8 +6,11 @@ endforeach()
 string(SHA256 build "${digests}")
 string(SUBSTRING ${build} 0 12 build)
 
-foreach(path IN LISTS EMBEDDED)
+foreach(path IN LISTS EMBEDDED CHART_JS)
   file(READ ${path} text)
+  if(path STREQUAL CHART_JS)
+    set(path chart.js)
+  endif()
   string(APPEND files "      {\"${path}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
 

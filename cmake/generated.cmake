@@ -1,4 +1,4 @@
-# The library `generated`: the protos' code, the built-in recipes, and the build's identity.
+# The library `generated`: the protos' code, the built-in recipes and pages, and the build's identity.
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
 
@@ -17,14 +17,15 @@ foreach(proto IN LISTS protos)
   list(APPEND generated_sources ${outputs})
 endforeach()
 
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recipes/*)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} recipes/* web/*)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      common/* coordinator/* worker/* proto/*)
 add_custom_command(OUTPUT ${generated_dir}/built_in.cc
   DEPENDS cmake/built_in.cmake ${embedded} ${product_sources}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated_dir}/built_in.cc -DVERSION=${PROJECT_VERSION}
-          "-DEMBEDDED=${embedded}" "-DSOURCES=${product_sources}" -P cmake/built_in.cmake)
+          -DCHART_JS=${CHART_JS} "-DEMBEDDED=${embedded}" "-DSOURCES=${product_sources}" -P cmake/built_in.cmake)
 
 add_library(generated STATIC ${generated_sources} ${generated_dir}/built_in.cc)
 target_include_directories(generated PUBLIC ${PROJECT_SOURCE_DIR})

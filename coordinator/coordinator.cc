@@ -4,22 +4,14 @@
 
 #include "absl/algorithm/container.h"
 #include "common/base/spelling.h"
+#include "common/base/stop.h"
 #include "common/base/text.h"
 #include "common/bucket/describe.h"
 #include "coordinator/repair.h"
 #include "coordinator/run_status.h"
 
 namespace fanjoin {
-namespace {
-
 using namespace std::chrono_literals;
-
-// Leases must not end because someone set the clock.
-absl::Time Now() {
-  return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
-}
-
-}  // namespace
 
 Coordinator::Coordinator(const LoadedJob& loaded, proto::Manifest manifest, Store& store,
                          Options options)
@@ -36,8 +28,8 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(const LoadedJob&
       new Coordinator(loaded, std::move(manifest), store, std::move(options)));
   ASSIGN_OR_RETURN(const auto only, self->Find(self->options_.only));
   for (const OutputFile* file : only) self->only_.insert(file->id);
-  ASSIGN_OR_RETURN(self->ledger_,
-                   Ledger::Open(store, loaded, self->options_.shard, self->options_.replace));
+  ASSIGN_OR_RETURN(self->ledger_, Ledger::Open(store, loaded, self->options_.shard,
+                                               self->options_.replace, self->options_.started));
   RETURN_IF_ERROR(self->Resume());
   return self;
 }
@@ -91,10 +83,10 @@ proto::SyncReply Coordinator::Sync(const proto::SyncRequest& request) {
     return reply;
   }
   const std::lock_guard lock(mutex_);
-  if (!first_work_) first_work_ = Now();
-  if (!scheduler_.Receive(request, Now())) return reply;
+  if (!first_work_) first_work_ = SteadyNow();
+  if (!scheduler_.Receive(request, SteadyNow())) return reply;
   Advance();
-  if (!ending_) return scheduler_.Answer(request, Now());
+  if (!ending_) return scheduler_.Answer(request, SteadyNow());
   if (ending_->ok() && **ending_ == Ending::kInterrupted) {
     reply.set_order(proto::SyncReply::JOIN_AGAIN);
     return reply;
@@ -176,16 +168,21 @@ void Coordinator::End(absl::StatusOr<Ending> ending) {
 
 absl::StatusOr<Coordinator::Ending> Coordinator::Run(const std::stop_token& stop,
                                                      const std::function<void()>& tick) {
-  constexpr int kTicksPerFlush = 5;
+  int next_flush = 5;
   std::unique_lock lock(mutex_);
   for (int ticks = 1; !changed_.wait_for(lock, stop, 100ms, [&] { return ending_.has_value(); });
        ++ticks) {
     if (stop.stop_requested()) End(Ending::kInterrupted);
-    scheduler_.Expire(Now());
+    scheduler_.Expire(SteadyNow());
+    Sample();
     Advance();
     lock.unlock();
     // A failed flush is tried again, and ends the run only if the last one fails too.
-    if (ticks % kTicksPerFlush == 0) ledger_->Flush().IgnoreError();
+    if (ticks == next_flush) {
+      ledger_->Flush().IgnoreError();
+      next_flush +=
+          std::clamp(ticks / 100, 5, 300);  // A crash costs 1% of the run, in few segments.
+    }
     tick();
     lock.lock();
   }
@@ -207,10 +204,38 @@ proto::RunStatus Coordinator::Status() {
                                           "incomplete"};
   const std::lock_guard lock(mutex_);
   proto::RunStatus status =
-      DescribeRun(loaded_, scheduler_, resumed_, Now() - first_work_.value_or(Now()));
+      DescribeRun(loaded_, scheduler_, resumed_, SteadyNow() - first_work_.value_or(SteadyNow()));
   status.set_state(ending_ ? kEndings[static_cast<size_t>(ending_->value_or(Ending::kIncomplete))]
                            : "running");
+  for (proto::FailureStatus& failure : *status.mutable_failures())
+    failure.set_rerun(options_.rerun + failure.id());
   return status;
+}
+
+proto::RunDetail Coordinator::Detail() {
+  proto::RunDetail detail;
+  *detail.mutable_status() = Status();
+  const std::lock_guard lock(mutex_);
+  detail.mutable_samples()->Add(samples_.begin(), samples_.end());
+  AddDetail(loaded_, scheduler_, first_work_.value_or(SteadyNow()), detail);
+  return detail;
+}
+
+// However long the run, its throughput is a few hundred points.
+void Coordinator::Sample() {
+  constexpr size_t kMostSamples = 400;
+  if (!first_work_) return;
+  const absl::Duration elapsed = SteadyNow() - *first_work_;
+  if (!samples_.empty() &&
+      absl::ToDoubleSeconds(elapsed) < samples_.back().seconds() + seconds_between_samples_)
+    return;
+  proto::RunDetail::Sample& sample = samples_.emplace_back();
+  sample.set_seconds(absl::ToDoubleSeconds(elapsed));
+  sample.set_json_bytes(DescribeRun(loaded_, scheduler_, resumed_, elapsed).json_bytes());
+  if (samples_.size() < kMostSamples) return;
+  for (size_t i = 0; i < kMostSamples / 2; ++i) samples_[i] = samples_[2 * i];
+  samples_.resize(kMostSamples / 2);
+  seconds_between_samples_ *= 2;
 }
 
 absl::StatusOr<proto::RetryReply> Coordinator::Retry(const proto::RetryRequest& request) {

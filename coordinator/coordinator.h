@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/clock.h"
 #include "common/bucket/loaded_job.h"
 #include "coordinator/ledger.h"
 #include "coordinator/scheduler.h"
@@ -26,6 +27,8 @@ class Coordinator {
     bool replace = false;
     bool repair = false;
     Policy policy;
+    absl::Time started = absl::Now();
+    std::string rerun;  // The command that reruns a bucket, up to its ID.
     std::function<void(const std::string&)> log = [](const std::string&) {};
   };
 
@@ -46,6 +49,7 @@ class Coordinator {
 
   proto::SyncReply Sync(const proto::SyncRequest& request);
   proto::RunStatus Status();
+  proto::RunDetail Detail();
   absl::StatusOr<proto::RetryReply> Retry(const proto::RetryRequest& request);
   void Cancel();
 
@@ -71,6 +75,7 @@ class Coordinator {
   absl::StatusOr<std::optional<Ending>> NextStage();
   absl::Status WriteManifest();
   void PassOnNews();
+  void Sample();
   void End(absl::StatusOr<Ending> ending);
 
   const LoadedJob& loaded_;
@@ -86,6 +91,8 @@ class Coordinator {
   Scheduler scheduler_;
   Finished finished_;
   std::optional<absl::Time> first_work_;
+  std::vector<proto::RunDetail::Sample> samples_;
+  double seconds_between_samples_ = 0.5;
   std::optional<absl::StatusOr<Ending>> ending_;
   std::set<std::string> told_;  // The workers that have heard of the ending.
 };

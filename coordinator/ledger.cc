@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "absl/time/clock.h"
 #include "common/base/hash.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
@@ -67,7 +68,8 @@ proto::RunRecord NewRun(const LoadedJob& loaded, const proto::RunRecord& earlier
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Ledger>> Ledger::Open(Store& store, const LoadedJob& loaded,
-                                                     Shard shard, bool replace) {
+                                                     Shard shard, bool replace,
+                                                     absl::Time started) {
   if (replace && !store.ShutsOutLateAttempts()) {
     return Refusal("--replace is not safe on object storage; give each run a fresh prefix");
   }
@@ -81,6 +83,7 @@ absl::StatusOr<std::unique_ptr<Ledger>> Ledger::Open(Store& store, const LoadedJ
   }
   const bool replaces = !ledger->run_.generation().empty();
   ledger->run_ = NewRun(loaded, ledger->run_);
+  ledger->run_.set_started_ms(absl::ToUnixMillis(started));
   RETURN_IF_ERROR(store.Delete(std::string(kManifestName)));
   // Without the run's record, nobody can say which files the old segments still describe.
   if (!replaces && shard.count == 1) RETURN_IF_ERROR(DeleteOtherSegments(store, ""));
@@ -131,10 +134,12 @@ absl::Status Ledger::Complete(const proto::Manifest& manifest) {
     if (IsOutputName(name)) RETURN_IF_ERROR(store_.Delete(name));
   }
   RETURN_IF_ERROR(DeleteOtherSegments(store_, run_.generation()));
-  if (!run_.leftovers().empty()) {
+  if (run_.completed_ms() == 0) {
+    run_.set_completed_ms(absl::ToUnixMillis(absl::Now()));
     run_.clear_leftovers();
     RETURN_IF_ERROR(WriteRunRecord(store_, run_));
   }
+  store_.RemoveDebris();
   const std::string json = ToJson(manifest);
   if (store_.Get(std::string(kManifestName)).value_or("") == json) return absl::OkStatus();
   return store_.Put(std::string(kManifestName), json);

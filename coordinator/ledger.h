@@ -17,7 +17,8 @@ class Ledger {
   // Locks OUT for the shard and continues the run that is there, or starts one. Refuses, without
   // writing anything, if OUT holds another run's output and that is not to be replaced.
   static absl::StatusOr<std::unique_ptr<Ledger>> Open(Store& store, const LoadedJob& loaded,
-                                                      Shard shard, bool replace);
+                                                      Shard shard, bool replace,
+                                                      absl::Time started);
 
   const std::string& session() const { return session_; }
 

@@ -9,4 +9,8 @@ namespace fanjoin {
 proto::RunStatus DescribeRun(const LoadedJob& loaded, const Scheduler& scheduler,
                              const Scheduler::Totals& resumed, absl::Duration elapsed);
 
+// Adds the attempts and the largest buckets. `start` is the zero of the timeline.
+void AddDetail(const LoadedJob& loaded, const Scheduler& scheduler, absl::Time start,
+               proto::RunDetail& detail);
+
 }  // namespace fanjoin

@@ -45,8 +45,11 @@ void Scheduler::Move(uint32_t index, State state) {
   if (state == State::kDone) troubled_.erase(index);
 }
 
-void Scheduler::End(uint64_t ticket) {
-  const Attempt attempt = attempts_.extract(ticket).mapped();
+void Scheduler::End(uint64_t ticket, Span::Outcome outcome) {
+  Attempt attempt = attempts_.extract(ticket).mapped();
+  attempt.span.end = latest_;
+  if (attempt.span.outcome == Span::Outcome::kRunning) attempt.span.outcome = outcome;
+  history_.Add(attempt.span);
   attempt.worker->tickets.erase(ticket);
   attempt.worker->weight -= attempt.weight;
   Task& task = tasks_[attempt.task];
@@ -68,8 +71,9 @@ bool Scheduler::Record(const proto::FileRecord& file) {
 }
 
 bool Scheduler::Receive(const proto::SyncRequest& request, absl::Time now) {
-  const std::string& name = request.worker();
-  Worker& worker = workers_[name];
+  latest_ = now;
+  Worker& worker = workers_[request.worker()];
+  worker.name = request.worker();
   if (request.sequence() <= worker.sequence) return false;
   worker.sequence = request.sequence();
   worker.threads = std::max(request.threads(), 1U);
@@ -77,11 +81,11 @@ bool Scheduler::Receive(const proto::SyncRequest& request, absl::Time now) {
   worker.unfinished_bytes = request.unfinished_bytes();
   if (worker.alive == request.leaving()) {
     worker.alive = !request.leaving();
-    events_.push_back(absl::StrCat("worker ", name, worker.alive ? " joined" : " left"));
+    events_.push_back(absl::StrCat("worker ", worker.name, worker.alive ? " joined" : " left"));
     Rank();
   }
   for (const proto::Result& result : request.results()) {
-    result.error().empty() ? Succeed(worker, name, result, now) : Fail(worker, name, result, now);
+    result.error().empty() ? Succeed(worker, result, now) : Fail(worker, result, now);
   }
   absl::flat_hash_set<uint64_t> holding;
   if (worker.alive) holding.insert(request.holding().begin(), request.holding().end());
@@ -92,36 +96,35 @@ bool Scheduler::Receive(const proto::SyncRequest& request, absl::Time now) {
 }
 
 // Every attempt writes the same bytes, so even one whose lease ran out has done the job.
-void Scheduler::Succeed(Worker& worker, const std::string& name, const proto::Result& result,
-                        absl::Time now) {
+void Scheduler::Succeed(Worker& worker, const proto::Result& result, absl::Time now) {
   const auto task = task_with_id_.find(result.file().id());
   if (task == task_with_id_.end() || result.ticket() < tasks_[task->second].least_ticket) return;
   if (const auto attempt = attempts_.find(result.ticket()); attempt != attempts_.end()) {
-    seconds_spent_ += absl::ToDoubleSeconds(now - attempt->second.started);
+    seconds_spent_ += absl::ToDoubleSeconds(now - attempt->second.span.start);
     weight_spent_ += static_cast<double>(attempt->second.weight);
+    attempt->second.span.outcome = Span::Outcome::kDone;
   }
   if (!Record(result.file())) return;
   records_.push_back(result.file());
   ++worker.files_done;
-  Trust(worker, name);
+  Trust(worker);
 }
 
-void Scheduler::Trust(Worker& worker, const std::string& name) {
+void Scheduler::Trust(Worker& worker) {
   worker.streak.clear();
   worker.failed_trials = 0;
   if (std::exchange(worker.set_aside, false)) {
-    events_.push_back(absl::StrCat("worker ", name, " is given work again"));
+    events_.push_back(absl::StrCat("worker ", worker.name, " is given work again"));
     Rank();
   }
 }
 
-void Scheduler::Fail(Worker& worker, const std::string& name, const proto::Result& result,
-                     absl::Time now) {
+void Scheduler::Fail(Worker& worker, const proto::Result& result, absl::Time now) {
   if (!worker.tickets.contains(result.ticket())) return;
   const uint32_t task = attempts_.at(result.ticket()).task;
   const bool first_to_fail = !std::exchange(tasks_[task].has_failed, true);
-  Note(task, name, result.error());
-  End(result.ticket());
+  Note(task, worker.name, result.error());
+  End(result.ticket(), Span::Outcome::kFailed);
   if (worker.set_aside) {
     worker.next_trial = now + Backoff(++worker.failed_trials + 1);
     // So that its next trial is another file, in case this one is at fault.
@@ -130,13 +133,14 @@ void Scheduler::Fail(Worker& worker, const std::string& name, const proto::Resul
     return;
   }
   // A worker that has yet to write any file does not get the last word, while another could.
-  Charge(task, worker.files_done > 0 || !IsBetterElsewhere(tasks_[task], name), now);
+  Charge(task, worker.files_done > 0 || !IsBetterElsewhere(tasks_[task], worker.name), now);
   if (first_to_fail) worker.streak.push_back(task);
-  if (worker.streak.size() == kStreakThatSetsAside) SetAside(worker, name, now);
+  if (worker.streak.size() == kStreakThatSetsAside) SetAside(worker, now);
 }
 
-void Scheduler::SetAside(Worker& worker, const std::string& name, absl::Time now) {
-  events_.push_back(absl::StrCat("worker ", name, " is set aside, since every file fails there"));
+void Scheduler::SetAside(Worker& worker, absl::Time now) {
+  events_.push_back(
+      absl::StrCat("worker ", worker.name, " is set aside, since every file fails there"));
   worker.set_aside = true;
   worker.next_trial = now + Backoff(1);
   for (const uint32_t index : std::exchange(worker.streak, {})) {
@@ -168,22 +172,23 @@ void Scheduler::Charge(uint32_t index, bool may_give_up, absl::Time now) {
 }
 
 void Scheduler::Expire(absl::Time now) {
+  latest_ = now;
   for (auto& [name, worker] : workers_) {
-    if (worker.alive && now - worker.last_heard > policy_.lease) Lose(worker, name, now);
+    if (worker.alive && now - worker.last_heard > policy_.lease) Lose(worker, now);
   }
 }
 
 // Any of the worker's files may have killed it. All are suspects, but only one that ran alone is
 // ever given up for it.
-void Scheduler::Lose(Worker& worker, const std::string& name, absl::Time now) {
-  events_.push_back(absl::StrCat("worker ", name, " fell silent; others will write the ",
+void Scheduler::Lose(Worker& worker, absl::Time now) {
+  events_.push_back(absl::StrCat("worker ", worker.name, " fell silent; others will write the ",
                                  worker.tickets.size(), " file(s) that it held"));
   worker.alive = false;
   while (!worker.tickets.empty()) {
     const uint64_t ticket = *worker.tickets.begin();
     const Attempt attempt = attempts_.at(ticket);
-    End(ticket);
-    Note(attempt.task, name, "the worker died or fell silent");
+    End(ticket, Span::Outcome::kLost);
+    Note(attempt.task, worker.name, "the worker died or fell silent");
     ++tasks_[attempt.task].losses;
     Charge(attempt.task, attempt.alone, now);
   }
@@ -219,6 +224,17 @@ bool Scheduler::stalled() const {
     any = any || worker.alive;
   }
   return any;
+}
+
+std::vector<Span> Scheduler::Timeline() const {
+  constexpr size_t kMostRunning = 500;
+  std::vector<Span> spans = history_.spans();
+  const size_t most = spans.size() + kMostRunning;
+  for (const auto& [ticket, attempt] : attempts_) {
+    if (spans.size() == most) break;
+    spans.emplace_back(attempt.span).end = latest_;
+  }
+  return spans;
 }
 
 absl::Duration Scheduler::Backoff(uint32_t failures) const {

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/time/time.h"
 #include "coordinator/backlog.h"
+#include "coordinator/history.h"
 #include "proto/fleet.pb.h"
 
 namespace fanjoin {
@@ -45,6 +46,7 @@ class Scheduler {
   };
 
   struct Worker {
+    std::string name;
     bool alive = false;
     uint64_t sequence = 0;
     uint32_t threads = 1;
@@ -104,35 +106,37 @@ class Scheduler {
   // The unfinished tasks that have failed at least once.
   const std::set<uint32_t>& troubled() const { return troubled_; }
 
+  // The latest attempts that have ended, and the oldest that have not.
+  std::vector<Span> Timeline() const;
+  uint64_t FileOf(uint64_t ticket) const { return attempts_.at(ticket).span.file; }
+
  private:
   struct Attempt {
     uint32_t task;
     Worker* worker;
-    absl::Time started;
+    Span span;
     uint64_t weight;
     bool alone;  // Its worker holds nothing else, so if the worker dies, this is to blame.
   };
 
-  void Succeed(Worker& worker, const std::string& name, const proto::Result& result,
-               absl::Time now);
-  void Fail(Worker& worker, const std::string& name, const proto::Result& result, absl::Time now);
-  void SetAside(Worker& worker, const std::string& name, absl::Time now);
-  void Trust(Worker& worker, const std::string& name);
-  void Lose(Worker& worker, const std::string& name, absl::Time now);
-  void Charge(uint32_t task, bool may_give_up, absl::Time now);
-  void Note(uint32_t task, const std::string& worker, const std::string& error);
+  void Succeed(Worker& worker, const proto::Result& result, absl::Time now);
+  void Fail(Worker& worker, const proto::Result& result, absl::Time now);
+  void SetAside(Worker& worker, absl::Time now);
+  void Trust(Worker& worker);
+  void Lose(Worker& worker, absl::Time now);
+  void Charge(uint32_t index, bool may_give_up, absl::Time now);
+  void Note(uint32_t index, const std::string& worker, const std::string& error);
 
   // Ends an attempt. If that leaves its task with none, the task is queued again.
-  void End(uint64_t ticket);
-  void Move(uint32_t task, Task::State state);
+  void End(uint64_t ticket, Span::Outcome outcome = Span::Outcome::kCalledOff);
+  void Move(uint32_t index, Task::State state);
   void Rank();
 
-  void Start(uint32_t task, Worker& worker, absl::Time now, proto::SyncReply& reply);
+  void Start(uint32_t index, Worker& worker, absl::Time now, proto::SyncReply& reply);
   bool WantsMore(const Worker& worker) const;
   bool MustRunAlone(const Task& task) const;
   bool IsBetterElsewhere(const Task& task, const std::string& worker) const;
-  void OfferRetries(Worker& worker, const std::string& name, absl::Time now,
-                    proto::SyncReply& reply);
+  void OfferRetries(Worker& worker, absl::Time now, proto::SyncReply& reply);
   void OfferStragglers(Worker& worker, absl::Time now, proto::SyncReply& reply);
   absl::Duration Backoff(uint32_t failures) const;
 
@@ -147,6 +151,8 @@ class Scheduler {
   std::map<std::string, Worker> workers_;
   size_t healthy_workers_ = 0;
   Totals totals_;
+  History history_;
+  absl::Time latest_;         // The time of the last event.
   double seconds_spent_ = 0;  // On finished attempts, with the next: the fleet's usual pace.
   double weight_spent_ = 1;
   std::vector<proto::FileRecord> records_;

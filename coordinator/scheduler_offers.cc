@@ -25,10 +25,10 @@ proto::SyncReply Scheduler::Answer(const proto::SyncRequest& request, absl::Time
   // If it has written files, and all that is left has failed, the fault may be the files' after
   // all.
   if (worker.set_aside && worker.files_done > 0 && healthy_workers_ == 0 && backlog_.size() == 0) {
-    Trust(worker, request.worker());
+    Trust(worker);
   }
   if (worker.alive && (!worker.set_aside || now >= worker.next_trial)) {
-    OfferRetries(worker, request.worker(), now, reply);
+    OfferRetries(worker, now, reply);
     while (WantsMore(worker)) {
       const std::optional<uint32_t> task =
           backlog_.Pop(worker.rank, std::max<size_t>(healthy_workers_, 1));
@@ -56,7 +56,11 @@ void Scheduler::Start(uint32_t index, Worker& worker, absl::Time now, proto::Syn
   const uint64_t ticket = next_ticket_++;
   // Suspects go in ever smaller batches, which soon parts the innocent from the one at fault.
   const uint64_t weight = std::max(task.estimate, kLeastWeight << 3 * std::min(task.losses, 4U));
-  attempts_.emplace(ticket, Attempt{index, &worker, now, weight, MustRunAlone(task)});
+  const Span span{.file = task.id,
+                  .worker = &worker.name,
+                  .start = now,
+                  .repeat = !task.errors.empty() || !task.tickets.empty()};
+  attempts_.emplace(ticket, Attempt{index, &worker, span, weight, MustRunAlone(task)});
   worker.tickets.insert(ticket);
   worker.weight += weight;
   task.tickets.push_back(ticket);
@@ -79,20 +83,19 @@ bool Scheduler::IsBetterElsewhere(const Task& task, const std::string& worker) c
          });
 }
 
-void Scheduler::OfferRetries(Worker& worker, const std::string& name, absl::Time now,
-                             proto::SyncReply& reply) {
+void Scheduler::OfferRetries(Worker& worker, absl::Time now, proto::SyncReply& reply) {
   for (auto next = backing_off_.begin(); next != backing_off_.end() && WantsMore(worker);) {
     const uint32_t index = *next++;
     const Task& task = tasks_[index];
     if (now < task.not_before || (MustRunAlone(task) && !worker.tickets.empty())) continue;
     if (worker.set_aside && backlog_.size() > 0) return;  // A fresh file is the fairer trial.
-    if (!IsBetterElsewhere(task, name)) Start(index, worker, now, reply);
+    if (!IsBetterElsewhere(task, worker.name)) Start(index, worker, now, reply);
   }
 }
 
 void Scheduler::OfferStragglers(Worker& worker, absl::Time now, proto::SyncReply& reply) {
   for (const auto& [ticket, attempt] : attempts_) {
-    const absl::Duration age = now - attempt.started;
+    const absl::Duration age = now - attempt.span.start;
     if (age < policy_.straggling || worker.tickets.size() == worker.threads) return;
     const double usual = static_cast<double>(attempt.weight) * seconds_spent_ / weight_spent_;
     const Task& task = tasks_[attempt.task];

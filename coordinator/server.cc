@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "common/base/built_in.h"
+#include "common/base/hash.h"
 #include "common/base/text.h"
 #include "common/fleet/client.h"
 #include "proto/fleet.grpc.pb.h"
@@ -65,6 +66,10 @@ class FleetService final : public FleetServer, proto::Fleet::Service {
       entry.set_bytes(input.bytes);
       entry.set_checksum(input.checksum);
     }
+    for (const std::string& answers : loaded.answers()) {
+      job_.add_answers(Checksum::Of(answers));
+      answers_[Checksum::Of(answers)] = answers;
+    }
     coordinator_ = &coordinator;
   }
 
@@ -100,14 +105,20 @@ class FleetService final : public FleetServer, proto::Fleet::Service {
   grpc::Status Fetch(ServerContext* context, const proto::FetchRequest* request,
                      grpc::ServerWriter<proto::FetchReply>* stream) override {
     return Answer(context, [&](Coordinator&) {
+      const auto send = [&](absl::string_view bytes) {
+        constexpr size_t kMessage = 1 << 20;
+        proto::FetchReply reply;
+        for (size_t sent = 0; sent < bytes.size(); sent += kMessage) {
+          reply.set_data(std::string(bytes.substr(sent, kMessage)));
+          if (!stream->Write(reply)) return Failure("the worker has gone");
+        }
+        return absl::OkStatus();
+      };
+      if (answers_.contains(request->checksum())) return send(answers_.at(request->checksum()));
       const auto input =
           std::ranges::find(job_.inputs(), request->checksum(), &proto::JobInput::checksum);
-      if (input == job_.inputs().end()) return Failure("the job has no such input");
-      proto::FetchReply reply;
-      return ReadBlocks(input->path(), [&](absl::string_view block) {
-        reply.set_data(block.data(), block.size());
-        return stream->Write(reply) ? absl::OkStatus() : Failure("the worker has gone");
-      });
+      return input == job_.inputs().end() ? Failure("the job has no such input")
+                                          : ReadBlocks(input->path(), send);
     });
   }
 
@@ -145,6 +156,7 @@ class FleetService final : public FleetServer, proto::Fleet::Service {
 
   const Credentials credentials_;
   std::string address_;
+  std::map<std::string, absl::string_view> answers_;  // By checksum.
   proto::JoinReply job_;
   std::atomic<Coordinator*> coordinator_ = nullptr;
   std::unique_ptr<grpc::Server> server_;

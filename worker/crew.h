@@ -29,7 +29,7 @@ class Crew {
   Crew(const LoadedJob& loaded, Store& store, Options options);
   ~Crew();
 
-  void Start(const proto::Attempt& attempt);
+  void Start(const proto::Attempt& order);
   void Abandon(uint64_t ticket);
 
   // Returns early if there is a result to report.

@@ -42,8 +42,21 @@ absl::StatusOr<std::unique_ptr<LoadedJob>> LoadRemoteJob(
     }
     inputs.push_back({static_cast<int>(input.table()), input.name(), path, input.bytes()});
   }
+  std::deque<proto::Answers> answers;
+  for (const std::string& checksum : offer.answers()) {
+    std::string bytes;
+    RETURN_IF_ERROR(client.Fetch(checksum, [&](absl::string_view block) {
+      absl::StrAppend(&bytes, block);
+      return absl::OkStatus();
+    }));
+    answers.emplace_back().ParseFromString(bytes);
+  }
+  const auto next_answers = [&, next = size_t{0}](const auto&...) mutable {
+    return next < answers.size() ? std::move(answers[next++]) : proto::Answers();
+  };
   Problems problems;  // The coordinator has reported them.
-  auto loaded = LoadedJob::Load(std::move(job), std::move(inputs), offer.settings(), problems);
+  auto loaded =
+      LoadedJob::Load(std::move(job), std::move(inputs), offer.settings(), problems, next_answers);
   if (loaded.ok() && (*loaded)->fingerprint() == offer.fingerprint()) return loaded;
   return absl::InternalError(absl::StrCat(
       "the inputs are no longer those that the coordinator loaded. ", loaded.status().message()));

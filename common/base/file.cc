@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "common/base/hash.h"
+#include "common/base/machine.h"
 #include "common/base/text.h"
 
 namespace fanjoin {
@@ -109,8 +110,7 @@ absl::Status CreateFolders(const std::filesystem::path& path) {
 }
 
 std::filesystem::path TemporaryFolder() {
-  const char* named = std::getenv("TMPDIR");
-  return named == nullptr || *named == 0 ? "/tmp" : named;
+  return Environment("TMPDIR").empty() ? "/tmp" : Environment("TMPDIR");
 }
 
 }  // namespace fanjoin

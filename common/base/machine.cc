@@ -75,11 +75,14 @@ uint64_t PeakMemory() {
   return usage.ru_maxrss * uint64_t{1024};
 }
 
+std::string Environment(const std::string& variable) {
+  const char* value = std::getenv(variable.c_str());
+  return value == nullptr ? "" : value;
+}
+
 fs::path UserFolder(const char* variable, const char* usual) {
-  const char* named = std::getenv(variable);
-  if (named != nullptr && *named == '/') return fs::path(named) / "fanjoin";
-  const char* home = std::getenv("HOME");
-  return fs::path(home == nullptr ? "/" : home) / usual / "fanjoin";
+  if (Environment(variable).starts_with('/')) return fs::path(Environment(variable)) / "fanjoin";
+  return fs::path("/") / Environment("HOME") / usual / "fanjoin";
 }
 
 }  // namespace fanjoin

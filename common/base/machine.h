@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 
 namespace fanjoin {
 
@@ -12,6 +13,9 @@ uint64_t UsableMemory(const std::filesystem::path& root = "/");
 
 // The most memory that this process has had resident.
 uint64_t PeakMemory();
+
+// Empty if it is not set.
+std::string Environment(const std::string& variable);
 
 // fanjoin's folder under the one that an XDG variable names, or else under `usual` in the home.
 std::filesystem::path UserFolder(const char* variable, const char* usual);

@@ -37,7 +37,7 @@ proto::Manifest DescribeJob(const LoadedJob& loaded, const Problems& problems) {
   for (const Input& input : loaded.inputs()) {
     proto::InputFile& entry = *manifest.add_inputs();
     entry.set_table(loaded.job().tables[input.table].name);
-    entry.set_name(input.path.filename());
+    entry.set_name(std::filesystem::path(input.name).filename());
     entry.set_bytes(input.bytes);
     entry.set_checksum(input.checksum);
   }

@@ -29,7 +29,8 @@ LoadedJob::LoadedJob(Job job, std::vector<Input> inputs, proto::Settings setting
 
 absl::StatusOr<std::unique_ptr<LoadedJob>> LoadedJob::Load(Job job, std::vector<Input> inputs,
                                                            const proto::Settings& settings,
-                                                           Problems& problems) {
+                                                           Problems& problems,
+                                                           const AnswerSource& answers) {
   if (settings.max_file_size() > 0 && absl::c_none_of(job.outputs, [](const OutputSpec& output) {
         return output.split.has_value();
       })) {
@@ -43,6 +44,8 @@ absl::StatusOr<std::unique_ptr<LoadedJob>> LoadedJob::Load(Job job, std::vector<
 
   std::unique_ptr<LoadedJob> loaded(new LoadedJob(std::move(job), std::move(inputs), settings));
   RETURN_IF_ERROR(loaded->ReadTables(problems));
+  ASSIGN_OR_RETURN(const bool answered, loaded->LookUp(answers, problems));
+  if (!answered) return nullptr;
   RETURN_IF_ERROR(loaded->PlanOutputs(problems));
   loaded->fingerprint_ = loaded->ComputeFingerprint();
   return loaded;
@@ -68,6 +71,17 @@ absl::Status LoadedJob::ReadTables(Problems& problems) {
     }
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<bool> LoadedJob::LookUp(const AnswerSource& source, Problems& problems) {
+  bool answered = true;
+  for (Table& table : tables_) {
+    if (table.spec->lookups.empty() || !table.present) continue;
+    RETURN_IF_ERROR(Verdict(problems));  // No service is troubled for a run that cannot start.
+    ASSIGN_OR_RETURN(const bool complete, ApplyLookups(job_, table, source, answers_, problems));
+    answered = answered && complete;
+  }
+  return answered;
 }
 
 absl::Status LoadedJob::PlanOutputs(Problems& problems) {
@@ -172,6 +186,7 @@ std::string LoadedJob::ComputeFingerprint() const {
   for (const Input& input : inputs_)
     fingerprint.AddField(absl::StrCat(input.table, "=", input.checksum));
   fingerprint.AddField(absl::StrCat(settings_.plain(), ",", settings_.max_file_size()));
+  for (const std::string& answers : answers_) fingerprint.AddField(answers);
   return fingerprint.Hex();
 }
 

@@ -9,6 +9,7 @@
 #include "common/bucket/list_files.h"
 #include "common/bucket/output.h"
 #include "common/table/inputs.h"
+#include "common/table/lookups.h"
 #include "common/table/problems.h"
 #include "proto/manifest.pb.h"
 
@@ -18,14 +19,18 @@ namespace fanjoin {
 // every process that loads the same job, inputs and settings gets the same one.
 class LoadedJob {
  public:
-  // Refuses, with an empty message, if what it adds to `problems` stands in the way of a run.
+  // Refuses, with an empty message, if what it adds to `problems` stands in the way of a run. Gives
+  // null if `answers` withholds those of a lookup.
   static absl::StatusOr<std::unique_ptr<LoadedJob>> Load(Job job, std::vector<Input> inputs,
                                                          const proto::Settings& settings,
-                                                         Problems& problems);
+                                                         Problems& problems,
+                                                         const AnswerSource& answers = {});
 
   const Job& job() const { return job_; }
   const proto::Settings& settings() const { return settings_; }
   const std::vector<Input>& inputs() const { return inputs_; }
+  // Of each lookup, as serialized Answers.
+  const std::vector<std::string>& answers() const { return answers_; }
   const std::vector<Table>& tables() const { return tables_; }
   const std::deque<Output>& outputs() const { return outputs_; }
   const std::vector<OutputFile>& files() const { return files_; }
@@ -34,13 +39,14 @@ class LoadedJob {
   // Null for an unknown ID.
   const OutputFile* FindFile(uint64_t id) const;
 
-  // Covers all that decides the output's text: the job, parameters, inputs and settings.
+  // Covers all that decides the output's text: the job, parameters, inputs, answers and settings.
   const std::string& fingerprint() const { return fingerprint_; }
 
  private:
   LoadedJob(Job job, std::vector<Input> inputs, proto::Settings settings);
 
   absl::Status ReadTables(Problems& problems);
+  absl::StatusOr<bool> LookUp(const AnswerSource& source, Problems& problems);
   absl::Status PlanOutputs(Problems& problems);
   void FillListing(int output, const std::vector<OutputFile>& files, const Problems& problems);
   void CheckNothingIsLost(const JoinTree& tree, Problems& problems) const;
@@ -50,6 +56,7 @@ class LoadedJob {
   Job job_;
   std::vector<Input> inputs_;
   proto::Settings settings_;
+  std::vector<std::string> answers_;
   std::vector<Table> tables_;
   std::deque<JoinTree> trees_;
   std::deque<Output> outputs_;  // Without those whose table is absent.

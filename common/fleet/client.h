@@ -13,9 +13,8 @@ namespace fanjoin {
 // error is its answer. Thread-safe.
 class FleetClient {
  public:
-  // `credentials` is a folder, or empty on loopback. Nothing is sent until the first call.
-  static absl::StatusOr<FleetClient> Connect(const std::string& address,
-                                             const std::string& credentials);
+  // `folder` has the credentials, or is empty on loopback. Nothing is sent until the first call.
+  static absl::StatusOr<FleetClient> Connect(const std::string& address, const std::string& folder);
 
   absl::StatusOr<proto::JoinReply> Join(const std::string& build) const;
   absl::Status Fetch(const std::string& checksum, BlockReader read) const;

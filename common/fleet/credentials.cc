@@ -72,8 +72,8 @@ absl::StatusOr<std::string> ReadPart(const fs::path& path, bool secret) {
 
 }  // namespace
 
-absl::Status CreateCredentials(const fs::path& given) {
-  const fs::path folder = (fs::absolute(given) / "").parent_path();
+absl::Status CreateCredentials(const fs::path& new_folder) {
+  const fs::path folder = (fs::absolute(new_folder) / "").parent_path();
   ASSIGN_OR_RETURN(const Credentials credentials, Generate());
   // The folder appears whole, since a worker and a coordinator may both be making it.
   const fs::path draft = fs::path(folder) += "." + RandomHex(4);

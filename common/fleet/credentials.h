@@ -19,11 +19,12 @@ struct Credentials {
 };
 
 // Makes a new folder of them, readable by this user alone.
-absl::Status CreateCredentials(const std::filesystem::path& folder);
+absl::Status CreateCredentials(const std::filesystem::path& new_folder);
 
-// Reads `folder`. Without one, `address` must be on loopback, and this user's own credentials are
-// used, and made if need be. Even there it is TLS, or another user's listener could get the token.
-absl::StatusOr<Credentials> FindCredentials(const std::string& address, const std::string& folder,
+// Reads the `given` folder. Without one, `address` must be on loopback, and this user's own
+// credentials are used, and made if need be. Even there it is TLS, or another user's listener could
+// get the token.
+absl::StatusOr<Credentials> FindCredentials(const std::string& address, const std::string& given,
                                             bool with_key);
 
 // Refuses what is not HOST:PORT.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "common/value/value.h"
 
 namespace re2 {
@@ -59,6 +60,7 @@ struct ColumnSpec {
   std::vector<std::string> allowed;
   std::vector<Cleaning> cleaning;
   std::vector<int> rank_of;  // If set, the column is computed from these and not read.
+  int stage = 0;             // 0 for a column of the file, and n for one that the nth lookup adds.
 };
 
 // Bounds how many distinct values of `distinct` the rows that agree on `per` have.
@@ -79,6 +81,30 @@ struct Rule {
   bool masked = false;
 };
 
+struct LookupSpec {
+  struct Added {
+    int column;
+    std::string pointer;  // Within a record.
+  };
+
+  std::string url;
+  int key = 0;
+  std::vector<Added> adds;
+  std::string records;
+  std::optional<std::string> record_key;
+  int64_t missing_status = 0;
+  std::map<std::string, std::string> headers;  // With each secret still as ${VARIABLE}.
+  std::string ca_file;
+  int64_t batch = 1;
+  int64_t connections = 1;
+  int64_t per_second = 1;
+  int64_t attempts = 1;
+  absl::Duration timeout;
+  absl::Duration max_age;
+
+  bool is_get() const { return url.find("{key}") != std::string::npos; }
+};
+
 struct TableSpec {
   std::string name;
   std::string file;
@@ -87,6 +113,7 @@ struct TableSpec {
   bool may_be_absent = false;
   std::vector<ColumnSpec> columns;
   std::vector<std::string> ignored_headers;
+  std::vector<LookupSpec> lookups;
   std::vector<Rule> rules;
   Conditions where;
   std::vector<Rule> having;  // Filters on groups, which come after `where`.

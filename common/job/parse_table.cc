@@ -6,6 +6,7 @@
 #include "common/base/spelling.h"
 #include "common/base/text.h"
 #include "common/job/parse_condition.h"
+#include "common/job/parse_lookup.h"
 
 namespace fanjoin {
 namespace {
@@ -28,7 +29,7 @@ class TableParser {
 
   void Parse(const Yaml& node) {
     node.AllowKeys({"file", "optional", "encoding", "decimal_mark", "date_order", "columns",
-                    "ignore", "rules", "where", "having", "never_lose"});
+                    "ignore", "rules", "where", "having", "never_lose", "lookups"});
     table().file = scope_.Setting(node.Required("file"));
     table().may_be_absent = node["optional"].Flag();
     table().encoding = scope_.Setting(node["encoding"]);
@@ -42,6 +43,7 @@ class TableParser {
     // Every column is declared before any refers to another.
     const auto columns = node["columns"].Entries();
     for (const auto& [name, column] : columns) Declare(name, column);
+    for (const Yaml& lookup : node["lookups"].List()) ParseLookup(scope_, index_, lookup);
     for (const auto& [name, column] : columns) Refine(name, column);
     for (const Yaml& rule : node["rules"].List()) AddRule(rule, table().rules);
     table().where = ParseConditions(scope_, node["where"], index_);
@@ -85,7 +87,10 @@ class TableParser {
     if (const Yaml rank = node["rank"]) {
       const std::vector<int> of = scope_.FindColumnsOf(index_, rank);
       if (of.empty()) rank.Fail("`rank` needs a column to rank by");
-      table().columns[ref.column].rank_of = of;
+      ColumnSpec& column = table().columns[ref.column];
+      column.rank_of = of;
+      for (const int other : of)
+        column.stage = std::max(column.stage, table().columns[other].stage);
     }
     const auto require = [&](Condition condition, const std::string& message) {
       table().rules.push_back(

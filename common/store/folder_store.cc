@@ -66,14 +66,12 @@ class FolderStore : public Store {
       return Failure(root_.string(), " is busy: another run or coordinator is writing there");
     }
     lock_ = std::move(lock);
-    const std::string peers = absl::StrCat(shard.count, "-");
-    const std::string own = absl::StrCat(peers, shard.index, "-");
+
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(state_ / "sessions", error)) {
-      const std::string name = entry.path().filename();
-      if (name.starts_with(own) || !name.starts_with(peers)) RETURN_IF_ERROR(RemoveSession(entry));
+      if (Rivals(shard, entry.path().filename())) RETURN_IF_ERROR(RemoveSession(entry));
     }
-    const std::string session = own + RandomHex(8);
+    const std::string session = NewSession(shard);
     session_ = state_ / "sessions" / session;
     RETURN_IF_ERROR(CreateFolders(session_));
     return session;

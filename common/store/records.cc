@@ -60,8 +60,12 @@ absl::StatusOr<proto::RunRecord> ReadRunRecord(Store& store) {
 }
 
 absl::StatusOr<proto::Manifest> ReadManifest(Store& store) {
-  ASSIGN_OR_RETURN(const std::string json, store.Get(std::string(kManifestName)));
-  return ParseManifest(json);
+  const absl::StatusOr<std::string> json = store.Get(std::string(kManifestName));
+  if (absl::IsNotFound(json.status())) {
+    return absl::NotFoundError(
+        absl::StrCat("there is no ", kManifestName, ", so the output is not complete"));
+  }
+  return json.ok() ? ParseManifest(*json) : json.status();
 }
 
 absl::Status WriteRunRecord(Store& store, const proto::RunRecord& run) {
@@ -98,6 +102,16 @@ absl::Status DeleteOtherSegments(Store& store, const std::string& generation) {
     if (!name.starts_with(generation + "-")) RETURN_IF_ERROR(store.Delete(SegmentFolder() + name));
   }
   return absl::OkStatus();
+}
+
+std::string BucketLabel(const proto::ManifestFile& file) {
+  std::string label = file.output();
+  const char* separator = ": ";
+  for (const auto& [column, value] :
+       std::map<std::string, std::string>(file.bucket().begin(), file.bucket().end())) {
+    absl::StrAppend(&label, std::exchange(separator, ", "), value);
+  }
+  return label;
 }
 
 bool IsOutputName(absl::string_view name) {

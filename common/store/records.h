@@ -32,6 +32,9 @@ absl::Status WriteSegment(Store& store, const std::string& generation,
                           const proto::Segment& segment);
 absl::Status DeleteOtherSegments(Store& store, const std::string& generation);
 
+// For people: "in_network: N001".
+std::string BucketLabel(const proto::ManifestFile& file);
+
 // Whether a name from a stored record is that of a file directly in OUT, and not one of ours.
 bool IsOutputName(absl::string_view name);
 

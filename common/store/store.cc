@@ -1,7 +1,10 @@
 #include "common/store/store.h"
 
+#include <re2/re2.h>
+
 #include "common/base/hash.h"
 #include "common/store/folder_store.h"
+#include "common/store/object_store.h"
 
 namespace fanjoin {
 namespace {
@@ -25,6 +28,19 @@ class DiscardingStore : public Store {
 
 }  // namespace
 
+std::string NewSession(Shard shard) {
+  return absl::StrCat(shard.count, "-", shard.index, "-", RandomHex(8));
+}
+
+bool Rivals(Shard shard, const std::string& session) {
+  const std::string peers = absl::StrCat(shard.count, "-");
+  return !session.starts_with(peers) || session.starts_with(absl::StrCat(peers, shard.index, "-"));
+}
+
+bool IsObjectStorage(const std::string& location) {
+  return RE2::PartialMatch(location, R"(^[A-Za-z_][\w-]*:)");
+}
+
 absl::Status Store::Put(const std::string& name, absl::string_view bytes) {
   ASSIGN_OR_RETURN(Draft draft, Create(name));
   RETURN_IF_ERROR(draft.Append(bytes));
@@ -47,8 +63,13 @@ absl::StatusOr<std::string> Store::ChecksumOf(const std::string& name) {
 
 absl::StatusOr<std::unique_ptr<Store>> OpenStore(const std::string& location) {
   if (location.empty()) return std::make_unique<DiscardingStore>();
-  if (location.find("://") != std::string::npos) return Refusal(location, ": OUT must be a folder");
-  return OpenFolderStore(location);
+  if (!IsObjectStorage(location)) return OpenFolderStore(location);
+  if (location.find("://") != std::string::npos &&
+      !RE2::PartialMatch(location, "^s3://[^/:@]+(/|$)")) {
+    return Refusal(
+        "object storage is s3://bucket/prefix, or remote:bucket/prefix for a remote of rclone's");
+  }
+  return OpenObjectStore(location);
 }
 
 }  // namespace fanjoin

@@ -26,6 +26,10 @@ struct Shard {
   bool Has(uint64_t file_id) const { return file_id % count == index; }
 };
 
+// A session is named for its shard. Two are rivals unless they are different shards of one count.
+std::string NewSession(Shard shard);
+bool Rivals(Shard shard, const std::string& session);
+
 // A place for whole files. It has no append and no rename, since object storage has neither.
 // Names are relative to OUT. All calls are thread-safe once a session is begun or joined.
 class Store {
@@ -50,6 +54,8 @@ class Store {
   // A missing file is no error.
   virtual absl::Status Delete(const std::string& name) = 0;
 
+  // Clears what dead attempts left, as far as it can. Call it when all files are done.
+  virtual void RemoveDebris() {}
   virtual std::optional<uint64_t> FreeBytes() { return std::nullopt; }
   // Whether a new session makes it impossible for an earlier one's attempts to publish.
   virtual bool ShutsOutLateAttempts() const { return true; }
@@ -59,7 +65,10 @@ class Store {
   absl::StatusOr<std::string> ChecksumOf(const std::string& name);
 };
 
-// `location` is a folder, or empty for a store that keeps nothing. Opening writes nothing.
+// Whether it is `s3://...` or `remote:...`, and not a folder.
+bool IsObjectStorage(const std::string& location);
+
+// An empty `location` is a store that keeps nothing. Opening writes nothing.
 absl::StatusOr<std::unique_ptr<Store>> OpenStore(const std::string& location);
 
 }  // namespace fanjoin

@@ -70,10 +70,6 @@ bool CountsAsStray(absl::string_view name) {
 
 absl::StatusOr<proto::VerifyReport> Verify(Store& store) {
   const absl::StatusOr<proto::Manifest> manifest = ReadManifest(store);
-  if (absl::IsNotFound(manifest.status())) {
-    return Failure("there is no ", kManifestName,
-                   ", so the output is not complete; run the job again");
-  }
   RETURN_IF_ERROR(manifest.status());
   ASSIGN_OR_RETURN(auto present, store.List(""));
   const auto& files = manifest->files();

@@ -52,7 +52,7 @@ class HeaderSearch {
   HeaderSearch(const Job& job, const Input& input, uint32_t index, Problems& problems)
       : job_(job), table_(job.tables[input.table]), index_(index), problems_(problems) {
     for (const ColumnSpec& column : table_.columns) {
-      wanted_.push_back(column.rank_of.empty() ? Folded(column.header) : "");
+      wanted_.push_back(column.rank_of.empty() && column.stage == 0 ? Folded(column.header) : "");
     }
   }
 

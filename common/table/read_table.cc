@@ -83,6 +83,8 @@ absl::StatusOr<Value> ParseCell(const Job& job, Type type, absl::string_view cel
   return value;
 }
 
+}  // namespace
+
 void TypeColumn(const Job& job, const Interner& interner, int index, Table& table,
                 Problems& problems) {
   const ColumnSpec& spec = table.spec->columns[index];
@@ -121,8 +123,6 @@ void TypeColumn(const Job& job, const Interner& interner, int index, Table& tabl
   }
   column.Encode(std::move(values));
 }
-
-}  // namespace
 
 Table ReadTable(const Job& job, int index, const std::vector<Input>& inputs, Problems& problems,
                 uint64_t stretch_bytes) {

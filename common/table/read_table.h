@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/base/interner.h"
 #include "common/job/job.h"
 #include "common/table/inputs.h"
 #include "common/table/problems.h"
@@ -15,5 +16,9 @@ namespace fanjoin {
 // `stretch_bytes`.
 Table ReadTable(const Job& job, int index, const std::vector<Input>& inputs, Problems& problems,
                 uint64_t stretch_bytes = 12 << 20);
+
+// Gives a column its values, from the texts that its codes number until now.
+void TypeColumn(const Job& job, const Interner& interner, int index, Table& table,
+                Problems& problems);
 
 }  // namespace fanjoin

@@ -131,40 +131,62 @@ void ComputeRank(Table& table, int index) {
   column.codes.count = column.values.size();
 }
 
+int StageOf(const TableSpec& spec, const Condition& condition) {
+  const int column = condition.subject.column;
+  return std::max(spec.columns[column].stage,
+                  spec.columns[condition.other_column.value_or(column)].stage);
+}
+
+// A rule applies once all its columns are known.
+int StageOf(const TableSpec& spec, const Rule& rule) {
+  int stage = rule.require ? StageOf(spec, *rule.require) : 0;
+  for (const Condition& condition : rule.when) stage = std::max(stage, StageOf(spec, condition));
+  if (!rule.group) return stage;
+  for (const std::vector<int>* columns : {&rule.group->per, &rule.group->distinct}) {
+    for (const int column : *columns) stage = std::max(stage, spec.columns[column].stage);
+  }
+  return stage;
+}
+
 }  // namespace
 
-void ApplyRules(Table& table, Problems& problems) {
+void ApplyRules(Table& table, Problems& problems, int stage) {
   const TableSpec& spec = *table.spec;
-  const int columns = static_cast<int>(spec.columns.size());
-  std::vector<std::vector<Row>> padded;
-  for (int i = 0; i < columns; ++i) {
-    padded.push_back(CleanColumn(table, i));
-    if (!spec.columns[i].may_be_empty && spec.columns[i].rank_of.empty())
-      CheckFilled(table, i, problems);
-    if (!spec.columns[i].allowed.empty()) CheckAllowed(table, i, problems);
+  std::map<int, std::vector<Row>> padded;  // For each of the stage's columns.
+  for (int i = 0; i < std::ssize(spec.columns); ++i) {
+    const ColumnSpec& column = spec.columns[i];
+    if (column.stage != stage) continue;
+    padded[i] = CleanColumn(table, i);
+    if (!column.may_be_empty && column.rank_of.empty()) CheckFilled(table, i, problems);
+    if (!column.allowed.empty()) CheckAllowed(table, i, problems);
   }
   for (const Rule& rule : spec.rules) {
-    if (rule.require) ApplyRowRule(table, rule, problems);
+    if (rule.require && StageOf(spec, rule) == stage) ApplyRowRule(table, rule, problems);
   }
   DropFaultyRows(table);
   for (const Rule& rule : spec.rules) {
-    if (rule.group) ApplyGroupRule(table, rule, problems);
+    if (rule.group && StageOf(spec, rule) == stage) ApplyGroupRule(table, rule, problems);
   }
-  for (int i = 0; i < columns; ++i) {
+  for (const auto& [i, rows] : padded) {
     // Only now is it known which values are secret.
     table.Report(problems, Severity::kNotice, {i},
-                 "had lost its leading zeros, which were put back", padded[i]);
+                 "had lost its leading zeros, which were put back", rows);
     if (!spec.columns[i].rank_of.empty()) ComputeRank(table, i);
   }
 }
 
-void ApplyFilters(Table& table) {
+void ApplyWhere(Table& table, int stage) {
   for (const Condition& condition : table.spec->where) {
+    if (StageOf(*table.spec, condition) > stage) continue;
     const Filter holds(table, condition);
     std::vector<Row> rows = table.fates.LiveRows();
     std::erase_if(rows, [&](Row row) { return holds(row); });
     table.fates.Drop(rows, "filter: " + condition.text);
   }
+}
+
+void ApplyFilters(Table& table) {
+  ApplyWhere(table, INT32_MAX);
   for (const Rule& filter : table.spec->having) {
     table.fates.Drop(BreakingGroupTest(table, filter), "filter: " + filter.message);
   }

@@ -1,0 +1,19 @@
+#include "common/store/report.h"
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "common/base/json.h"
+#include "common/base/web_page.h"
+
+namespace fanjoin {
+
+absl::Status ReportCommand(const Options& options) {
+  ASSIGN_OR_RETURN(const auto store, OpenStore(options.out));
+  ASSIGN_OR_RETURN(const auto earlier, OpenStore(options.against));
+  ASSIGN_OR_RETURN(const proto::Report report,
+                   MakeReport(*store, options.against.empty() ? nullptr : earlier.get()));
+  Print(options.json ? ToJson(report) : WebPage("report", ToJson(report)));
+  return absl::OkStatus();
+}
+
+}  // namespace fanjoin

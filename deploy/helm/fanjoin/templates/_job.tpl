@@ -1,0 +1,92 @@
+{{/* One role's Job, or its CronJob. Takes root, role, and container: the fields of its own. */}}
+{{- define "fanjoin.workload" -}}
+apiVersion: batch/v1
+{{- if .root.Values.schedule }}
+kind: CronJob
+metadata:
+  name: {{ .root.Release.Name }}-{{ .role }}
+spec:
+  schedule: {{ .root.Values.schedule | quote }}
+  timeZone: Etc/UTC
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec: {{- include "fanjoin.jobSpec" . | nindent 6 }}
+{{- else }}
+kind: Job
+metadata:
+  name: {{ .root.Release.Name }}-{{ .role }}
+spec: {{- include "fanjoin.jobSpec" . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{- define "fanjoin.jobSpec" -}}
+{{- $values := .root.Values -}}
+{{- $release := .root.Release.Name -}}
+{{- $coordinator := eq .role "coordinator" -}}
+parallelism: {{ ternary 1 $values.workers.count $coordinator }}
+backoffLimit: {{ $values.backoffLimit }}
+podFailurePolicy:
+  rules:
+    - action: Ignore
+      onPodConditions: [{type: DisruptionTarget}]
+    - action: FailJob
+      onExitCodes: {operator: In, values: [2]}
+template:
+  metadata:
+    labels:
+      app.kubernetes.io/name: fanjoin
+      app.kubernetes.io/instance: {{ $release | quote }}
+      app.kubernetes.io/component: {{ .role }}
+  spec:
+    restartPolicy: Never
+    automountServiceAccountToken: false
+    serviceAccountName: {{ $values.serviceAccountName | quote }}
+    securityContext:
+      runAsNonRoot: true
+      fsGroup: 10001
+      fsGroupChangePolicy: OnRootMismatch
+      seccompProfile: {type: RuntimeDefault}
+    containers:
+      - name: {{ .role }}
+        image: {{ $values.image | quote }}
+        imagePullPolicy: {{ $values.imagePullPolicy }}
+        {{- .container | nindent 8 }}
+        env:
+          - {name: FANJOIN_CREDENTIALS, value: /credentials}
+          - name: JOB_NAME
+            valueFrom:
+              fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/job-name']"}
+        {{- with $values.envSecret }}
+        envFrom: [{secretRef: {name: {{ . | quote }}}}]
+        {{- end }}
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        volumeMounts:
+          - {name: credentials, mountPath: /credentials, readOnly: true}
+          - {name: scratch, mountPath: /tmp}
+          {{- if $values.volume }}
+          - {name: data, mountPath: /data}
+          {{- end }}
+          {{- if $coordinator }}
+          - {name: job, mountPath: /job, readOnly: true}
+          - {name: state, mountPath: /state}
+          {{- end }}
+    volumes:
+      - name: credentials
+        secret:
+          secretName: {{ $values.credentialsSecret | default (print $release "-credentials") | quote }}
+          defaultMode: 0440
+          {{- if not $coordinator }}
+          items: [{key: token, path: token}, {key: tls.crt, path: tls.crt}]
+          {{- end }}
+      - {name: scratch, emptyDir: {sizeLimit: {{ $values.scratchSize | quote }}}}
+      {{- with $values.volume }}
+      - {{ merge (dict "name" "data") . | toJson }}
+      {{- end }}
+      {{- if $coordinator }}
+      - {name: job, configMap: {name: {{ $release }}-job}}
+      - {{ merge (dict "name" "state") ($values.stateVolume | default (dict "emptyDir" dict)) | toJson }}
+      {{- end }}
+{{- end }}

@@ -1,0 +1,8 @@
+{{- define "fanjoin.worker" -}}
+args:
+  - worker
+  - --coordinator={{ .Release.Name }}-coordinator:7400
+  - --wait={{ .Values.workers.wait }}
+resources: {{ toJson .Values.workers.resources }}
+{{- end -}}
+{{ include "fanjoin.workload" (dict "root" . "role" "worker" "container" (include "fanjoin.worker" .)) }}

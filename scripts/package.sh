@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Makes build/fanjoin_VERSION_ARCH.deb.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install.sh package
+scripts/build.sh
+cd "${FANJOIN_BUILD:-build}"
+cpack

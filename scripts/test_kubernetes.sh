@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# usage: test_kubernetes.sh IMAGE.tar
+# Runs the Helm chart, its schedule and the Indexed Job on a real one-node cluster, which
+# k8s-local.sh seals off from the network. Its header says what that needs. IMAGE.tar is
+# deploy/Dockerfile's image as an archive, named fanjoin:0.1.0.
+set -euo pipefail
+image=$(realpath "${1:?an image archive}")
+cd "$(dirname "$0")/.."
+
+work=$(mktemp -d)
+data=$work/data
+inside() { scripts/k8s-local.sh exec "$work/cluster" "$@"; }
+trap 'inside kubectl get pods; scripts/k8s-local.sh stop "$work/cluster"; rm -rf "$work"' EXIT
+await() { timeout 300 bash -c "until $1; do sleep 0.2; done"; }
+written() { await "(( \$(find '$1' -maxdepth 1 -name '2*' 2>/dev/null | wc -l) >= $2 ))"; }
+complete() { inside kubectl wait --for=condition=Complete --timeout=300s "$@"; }
+pods() { inside kubectl get pods -o name -l "app.kubernetes.io/component=$1"; }
+
+python3 tests/workload/generate.py "$data/inputs" --size small --plans 2000
+chmod 755 "$work" && chmod 777 "$data"
+scripts/k8s-local.sh start "$work/cluster"
+scripts/k8s-local.sh import "$work/cluster" "$image"
+inside kubectl apply -f - <<END
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: data}
+spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteMany], hostPath: {path: $data}}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: fanjoin-data}
+spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 1Gi}}, volumeName: data}
+END
+
+# The workers are throttled, so that there is a midway to delete pods at.
+chart=(deploy/helm/fanjoin --values deploy/helm/example-values.yaml --set coordinator.resources.requests.cpu=50m
+  --set workers.resources.requests.cpu=50m)
+inside helm install filing "${chart[@]}" --set workers.resources.limits.cpu=80m
+written "$data/filing" 100
+inside kubectl delete --wait=false "$(pods worker | head -n 1)" "$(pods coordinator)"
+[[ ! -e $data/filing/_manifest.json ]]
+complete job/filing-coordinator job/filing-worker
+inside kubectl logs -l app.kubernetes.io/component=coordinator | grep 'done before'
+python3 tests/workload/check.py "$data/inputs" "$data/filing" --sample 20
+
+inside kubectl apply -f deploy/indexed-job.yaml
+complete job/fanjoin-shards
+python3 tests/workload/check.py "$data/inputs" "$data/shards" --sample 20
+
+inside helm install monthly "${chart[@]}" --set 'schedule=* * * * *' --set out=/data/monthly --set job=cms-by-network \
+  --set-string 'parameters.base_url=https://example.com/{date}'
+await "compgen -G '$data/monthly/*/_manifest.json' >/dev/null"
+day=$(basename "$data"/monthly/*)
+grep -q "https://example.com/$day/${day}_Example-Health_N000" "$data/monthly/$day/${day}_Example-Health_index.json"
+echo "kubernetes: all passed"
