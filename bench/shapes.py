@@ -64,6 +64,26 @@ class Setting:
         inputs = self.workloads.payer(size, *options)
         return [self.run("cms-by-plan", inputs), self.java(inputs, "gzip1")]
 
+    def with_service(self, kind: str, name: str, command: str) -> Contender:
+        return Contender(
+            name, words(sys.executable, ROOT / "bench/services.py", kind, self.out, command), writing_only=True
+        )
+
+    def to_s3(self, inputs: Path) -> list[Contender]:
+        local = self.out / "local"
+        direct = self.command("run", "cms-by-plan", inputs, "--out s3://bucket/out")
+        copied = f"{self.command('run', 'cms-by-plan', inputs, words('--out', local))}; rclone copy {words(local)} bench:bucket/out; "
+        return [self.with_service("s3", "fanjoin", direct), self.with_service("s3", "run, then rclone copy", copied)]
+
+    def lookups(self, connections: int, per_second: int) -> list[Contender]:
+        limits = f"--set connections={connections} --set per_second={per_second}"
+        options = f"--set service=$SERVICE {limits} --discard {words('--state', self.out)}"
+        allowed = max(200 / per_second, 200 * 0.05 / connections)
+        return [
+            self.with_service("lookup", "fanjoin", self.command("run", "lookup.yaml", self.out, options)),
+            Contender("what the limits allow", f"echo {allowed} s writing", writing_only=True),
+        ]
+
     def beside_gzip(self, job: str, inputs: Path) -> list[Contender]:
         """Where no peer does the job, the baseline is `gzip -1` on every core, given the JSON ready-made."""
         gzip = f"find {words(self.out)} -name '[0-9a-z]*.json' -print0 | xargs -0 -n 4 -P {CORES} gzip -1"
@@ -151,4 +171,8 @@ SHAPES: dict[str, Callable[[Setting], list[Contender]]] = {
     "verify": verify,
     "fleet": fleet,
     "coordinator": coordinator,
+    "s3": lambda s: s.to_s3(s.workloads.payer("full")),
+    "s3-small-files": lambda s: s.to_s3(s.workloads.payer("tiny", "--plans", "10000")),
+    "lookup-rate": lambda s: s.lookups(connections=4, per_second=20),
+    "lookup-connections": lambda s: s.lookups(connections=2, per_second=1000),
 }

@@ -14,6 +14,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   }
   Problems problems;
   const auto loaded = LoadedJob::Load(*std::move(job), /*inputs=*/{}, {}, problems);
-  if (loaded.ok()) MeasureFiles(**loaded);
+  if (loaded.ok() && *loaded != nullptr) MeasureFiles(**loaded);
   return 0;
 }

@@ -23,7 +23,7 @@ class JobFolder {
   const std::filesystem::path& path() const { return path_; }
 
   // An error's message has the examples of the problems too.
-  absl::StatusOr<std::unique_ptr<LoadedJob>> Load(const std::string& job,
+  absl::StatusOr<std::unique_ptr<LoadedJob>> Load(const std::string& text,
                                                   const proto::Settings& settings = {}) const;
 
   // Runs a coordinator and a worker, and gives the files as they are stored.

@@ -1,0 +1,85 @@
+"""Inputs and output on a real S3 server."""
+
+import json
+import os
+import shutil
+import signal
+
+import pytest
+from harness import digests, fanjoin, finishes, wait_until
+from s3_server import SECRET, S3Server
+
+pytestmark = pytest.mark.skipif(not shutil.which("minio"), reason="minio is not on the PATH")
+
+
+@pytest.fixture
+def s3(tmp_path, processes, monkeypatch):
+    server = S3Server(tmp_path, processes)
+    (tmp_path / "scratch").mkdir()
+    for name, value in {**server.environment, "TMPDIR": str(tmp_path / "scratch")}.items():
+        monkeypatch.setenv(name, value)
+    return server
+
+
+def test_a_run_from_and_to_a_bucket_writes_the_bytes_of_a_local_one(s3, filing, tmp_path):
+    s3.rclone("copy", filing.inputs, "ours:bucket/in")
+    job = ["cms-by-network", "--in", "s3://bucket/in", *filing.job()[3:]]
+    fanjoin("run", *job, "--out", "s3://bucket/out", "--shard", "0/2")
+    fanjoin("run", *job, "--out", "ours:bucket/out/", "--shard", "1/2")
+    assert digests(s3.download("out")) == digests(filing.run())
+    assert not list((tmp_path / "scratch").iterdir())
+    listed = json.loads(s3.rclone("lsjson", "--files-only", "ours:bucket/out"))
+    assert {(file["Name"].rsplit(".")[-1], file["MimeType"]) for file in listed} == {
+        ("gz", "application/gzip"),
+        ("json", "application/json"),
+    }
+    assert json.loads(fanjoin("status", "s3://bucket/out", "--json").stdout)["state"] == "complete"
+    assert "fresh prefix" in fanjoin("run", *job, "--out", "s3://bucket/out", "--replace", status=2).stderr
+    assert "is inside" in fanjoin("run", *job, "--out", "s3://bucket", status=2).stderr
+
+    s3.rclone("delete", "ours:bucket/out", "--include", "*METRO*")
+    assert "dead link" in fanjoin("verify", "s3://bucket/out", status=1).stdout
+    fanjoin("run", *job, "--out", "s3://bucket/out", "--repair")
+    fanjoin("verify", "s3://bucket/out")
+
+
+def test_a_fleet_outlives_a_worker_killed_in_an_upload_and_a_restart_of_the_server(s3, long_job, processes, tmp_path):
+    job, reference = long_job
+    coordinator = processes.coordinator(*job, "--out", "s3://bucket/out", "--lease", "2s")
+    victim = processes.worker(coordinator.address)
+    wait_until(lambda: s3.objects("out") > 20 and list(tmp_path.glob("scratch/*/*/2*")))
+    victim.kill()
+    survivor = processes.worker(coordinator.address)
+    before = s3.objects("out")
+    wait_until(lambda: s3.objects("out") > before + 100)
+    s3.process.kill()
+    s3.process.wait()
+    s3.start()
+    assert finishes(coordinator) and finishes(survivor)
+    assert digests(s3.download("out")) == digests(reference)
+    assert json.loads(s3.rclone("backend", "list-multipart-uploads", "ours:bucket")) == {"bucket": []}
+    assert not list(s3.data.glob(".minio.sys/multipart/*/*"))
+    assert not list((tmp_path / "scratch").iterdir())
+    assert SECRET not in coordinator.log() + survivor.log()
+
+
+def test_a_live_lease_means_busy_and_a_dead_one_is_waited_out(s3, filing, processes):
+    coordinator = processes.coordinator(*filing.job(), "--out", "s3://bucket/out")
+    assert "busy" in fanjoin("run", *filing.job(), "--out", "s3://bucket/out", status=1).stderr
+    coordinator.send_signal(signal.SIGKILL)
+    fanjoin("run", *filing.job(), "--out", "s3://bucket/out")
+    assert s3.rclone("lsf", "ours:bucket/out/_fanjoin/leases") == ""
+
+
+def test_what_is_wrong_at_the_start_is_named(s3, filing):
+    def refusal(out, **changes):
+        return fanjoin("run", *filing.job(), "--out", out, status=2, env={**os.environ, **changes}).stderr
+
+    assert "no such bucket" in refusal("s3://misspelt/out")
+    said = refusal("s3://bucket/out", AWS_SECRET_ACCESS_KEY=SECRET + "x")
+    assert "SignatureDoesNotMatch" in said and SECRET not in said
+    assert "apt install rclone" in refusal("s3://bucket/out", PATH="/nonexistent")
+    assert (
+        "plans.csv: not found in s3://bucket/in"
+        in fanjoin("check", *filing.job()[:2], "s3://bucket/in", *filing.job()[3:], status=2).stderr
+    )
