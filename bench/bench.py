@@ -55,10 +55,8 @@ def compare(shape: str, contenders: list[Contender], out: Path, runs: int) -> No
         seconds = statistics.median(timing.seconds for timing in results)
         stored, peak = results[0].stored_bytes, max(timing.peak_bytes for timing in results)
         name = results[-1].output.strip() if contender.speaks_for_itself else contender.name
-        print(
-            f"| {shape} | {name} | {seconds:.3g} s | {seconds / ours:.2f} | {stored / 1e6:,.1f} MB | {peak / 1e6:,.0f} MB |",
-            flush=True,
-        )
+        sizes = f"{stored / 1e6:,.1f} MB | {peak / 1e6:,.0f} MB"
+        print(f"| {shape} | {name} | {seconds:.3g} s | {seconds / ours:.2f} | {sizes} |", flush=True)
     shutil.rmtree(out, ignore_errors=True)
 
 

@@ -72,7 +72,8 @@ class Setting:
     def to_s3(self, inputs: Path) -> list[Contender]:
         local = self.out / "local"
         direct = self.command("run", "cms-by-plan", inputs, "--out s3://bucket/out")
-        copied = f"{self.command('run', 'cms-by-plan', inputs, words('--out', local))}; rclone copy {words(local)} bench:bucket/out; "
+        run = self.command("run", "cms-by-plan", inputs, words("--out", local))
+        copied = f"{run}; rclone copy {words(local)} bench:bucket/out"
         return [self.with_service("s3", "fanjoin", direct), self.with_service("s3", "run, then rclone copy", copied)]
 
     def lookups(self, connections: int, per_second: int) -> list[Contender]:

@@ -190,7 +190,8 @@ def test_a_secret_reaches_neither_another_host_nor_a_worker_nor_out(serve, job, 
 @pytest.mark.parametrize("named", ["IP:127.0.0.1", "DNS:example.com"])
 def test_https_checks_the_certificate_and_the_host_name(named, serve, job, tmp_path):
     pem = tmp_path / "server.pem"
-    make = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=t -addext subjectAltName={named}"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=t"
+    make += f" -addext subjectAltName={named}"
     pem.write_bytes(subprocess.check_output([*make.split(), "-keyout", "-"], stderr=subprocess.DEVNULL))
     server = serve(certificate=pem)
     assert "not trusted" in fanjoin("run", *job(server.url, range(5)), status=1).stderr
