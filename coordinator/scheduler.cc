@@ -15,6 +15,8 @@ using State = Scheduler::Task::State;
 // So many different files failing in a row point to the worker, and not to the files.
 constexpr size_t kStreakThatSetsAside = 3;
 constexpr size_t kErrorsKept = 8;
+// A task that comes back has waited once already, and goes before all that have not.
+constexpr uint64_t kSecondTurn = uint64_t{1} << 62;
 
 }  // namespace
 
@@ -41,7 +43,7 @@ void Scheduler::Move(uint32_t index, State state) {
   task.state = state;
   count(1);
   if (state == State::kBackingOff) backing_off_.insert(index);
-  if (state == State::kQueued) backlog_.Push(index, task.id, task.estimate);
+  if (state == State::kQueued) backlog_.Push(index, task.id, kSecondTurn + task.estimate);
   if (state == State::kDone) troubled_.erase(index);
 }
 

@@ -69,6 +69,16 @@ TEST_F(SchedulerTest, RetriesAfterABackOffAndOnAnotherWorker) {
   EXPECT_THAT(Sync("b"), ElementsAre(1));
 }
 
+TEST_F(SchedulerTest, HandsOutADeadWorkersFilesBeforeAnyOthers) {
+  scheduler_.Add(1, kHuge);
+  scheduler_.Add(2, kHuge);
+  Sync("dead");
+  for (uint64_t id = 3; id < 9; ++id) scheduler_.Add(id, 2 * kHuge);
+  Wait(11);
+  scheduler_.Expire(now_);
+  EXPECT_THAT(Sync("other"), ElementsAre(1, 2));
+}
+
 TEST_F(SchedulerTest, GivesUpAfterItsAttemptsUntilItIsToldToRetry) {
   scheduler_.Add(1, kHuge);
   for (int attempt = 0; attempt < 4; ++attempt) {
