@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install.sh lint
-PATH=$PATH:$(scripts/tools.sh ruff=ruff helm=kubernetes-helm)
+PATH=$PATH:$(scripts/tools.sh ruff=conda:ruff helm=conda:kubernetes-helm)
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 

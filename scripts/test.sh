@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs every test. The tests that need CMS's schemas are
-# skipped unless CMS_SCHEMAS names their folder, and those that need minio or promtool unless
-# those or micromamba are on the PATH.
+# skipped unless CMS_SCHEMAS names their folder, and those that need an S3 server unless
+# minio or micromamba is on the PATH.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install.sh test
-PATH=$PATH:$(scripts/tools.sh minio=minio-server promtool=prometheus) || true
+PATH=$PATH:$(scripts/tools.sh minio=conda:minio-server promtool=deb:prometheus) || true
 scripts/build.sh -DFANJOIN_TESTS=ON
 "${FANJOIN_BUILD:-build}/unit_tests" --gtest_brief=1
-/usr/bin/python3 -m pytest -q "$@"
+/usr/bin/python3 -m pytest -q -rs "$@"
