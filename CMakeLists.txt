@@ -22,9 +22,10 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/generated.cmake)
 
-# Designated initializers leave members out on purpose, and g++ 12 sees overlaps that are not there.
+# Designated initializers leave members out on purpose, g++ 12 sees overlaps that are not there, and
+# Asio has fences that TSan does not model.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-tsan>")
 
 # A library of all the sources under a folder.
 function(fanjoin_library folder)

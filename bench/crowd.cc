@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "absl/container/btree_map.h"
 #include "absl/time/clock.h"
 #include "common/base/hash.h"
 #include "common/fleet/client.h"
@@ -15,14 +16,14 @@ namespace {
 
 constexpr int kBuckets = 1'000'000;
 constexpr int kWorkers = 1000;
-constexpr int kResultsPerCall =
-    20;  // What each would gather in a second, at 20,000 a second in all.
+// What each would gather in a second, at 20,000 a second in all.
+constexpr int kResultsPerCall = 20;
 constexpr int kThreads = 4;
 
 struct SimulatedWorker {
   FleetClient client;
   proto::SyncRequest request;
-  std::map<uint64_t, uint64_t> held;  // Files, by ticket.
+  absl::btree_map<uint64_t, uint64_t> held;  // Files, by ticket.
 
   void Sync() {
     request.set_sequence(request.sequence() + 1);

@@ -21,13 +21,15 @@ absl::Status CheckCommand(const Options& options) {
   }
   for (const proto::LookupPlan& plan : loader.lookups()) *report.add_lookups() = plan;
   report.set_error(std::string(status.message()));
-  if (loader.has_answers())
+  if (loader.has_answers()) {
     *report.mutable_tables() = DescribeJob(loader.loaded(), problems).tables();
+  }
   if (options.json) {
     Print(ToJson(report));
   } else if (loader.has_answers()) {
-    for (const proto::RowCounts& counts : report.tables())
+    for (const proto::RowCounts& counts : report.tables()) {
       Print(counts.table() + ": " + FormatRowCounts(counts));
+    }
     Print("The inputs are fit to run, and make " + Counted(loader.loaded().files().size(), "file") +
           ".");
   } else if (status.ok()) {

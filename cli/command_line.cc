@@ -45,13 +45,15 @@ uint64_t ParseSize(const std::string& text) {
   std::string prefix;
   std::string binary;
   if (!RE2::FullMatch(text, R"((?i)(\d{1,15}(?:\.\d+)?) ?([kmgt]?)(i?)b?)", &amount, &prefix,
-                      &binary))
+                      &binary)) {
     amount = 0;
+  }
   const size_t power =
       prefix.empty() ? 0 : std::string("kmgt").find(absl::ascii_tolower(prefix[0])) + 1;
   amount *= std::pow(binary.empty() ? 1000 : 1024, power);
-  if (amount < 1 || amount > 1e18)
+  if (amount < 1 || amount > 1e18) {
     throw CLI::ValidationError("--max-file-size", "must be a size such as 500MB or 2GiB");
+  }
   return std::llround(amount);
 }
 

@@ -17,8 +17,9 @@ bool HasInputs(const fs::path& folder, const std::map<std::string, std::string>&
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string name = Folded(entry.path().filename().string());
     if (name.find(".csv") != std::string::npos ||
-        samples.contains(name.substr(0, name.find('.')) + ".csv"))
+        samples.contains(name.substr(0, name.find('.')) + ".csv")) {
       return true;
+    }
   }
   return false;
 }
@@ -27,12 +28,14 @@ bool HasInputs(const fs::path& folder, const std::map<std::string, std::string>&
 
 absl::Status InitCommand(const Options& options) {
   const std::optional<std::string> recipe = RecipeText(options.job);
-  if (!recipe)
+  if (!recipe) {
     return Refusal("unknown recipe ", Quoted(options.job), NearestHint(options.job, RecipeNames()));
+  }
   const fs::path folder = options.out;
   const fs::path job = folder / "job.yaml";
-  if (std::error_code error; fs::exists(job, error))
+  if (std::error_code error; fs::exists(job, error)) {
     return Refusal(job.string(), " exists, and init overwrites nothing");
+  }
   std::map<std::string, std::string> files = RecipeSamples(options.job);
   if (HasInputs(folder, files)) files.clear();
   files["job.yaml"] = *recipe;
@@ -41,8 +44,9 @@ absl::Status InitCommand(const Options& options) {
     RETURN_IF_ERROR(WriteFile(folder / name, text, O_EXCL));
     Print("wrote " + (folder / name).string());
   }
-  if (files.size() > 1)
+  if (files.size() > 1) {
     Print("The CSVs are samples: replace or delete every one before a real run.");
+  }
   Print("Next, see which parameters it needs: fanjoin check " + ShellWord(job.string()));
   return absl::OkStatus();
 }

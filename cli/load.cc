@@ -44,17 +44,19 @@ absl::Status JobLoader::ReadSource() {
   } else {
     absl::StatusOr<std::string> text = ReadFile(options_.job, kMaxJobFileBytes);
     if (absl::IsInvalidArgument(text.status())) return text.status();
-    if (!text.ok())
+    if (!text.ok()) {
       return Refusal(text.status().message(), "; the recipes are ",
                      absl::StrJoin(RecipeNames(), ", "));
+    }
     source_.text = *std::move(text);
     if (folder_.empty()) folder_ = fs::path(options_.job).parent_path();
   }
   if (folder_.empty()) folder_ = ".";
   for (const std::string& setting : options_.set) {
     const size_t equals = setting.find('=');
-    if (equals == std::string::npos)
+    if (equals == std::string::npos) {
       return Refusal("--set ", Quoted(setting), ": write NAME=VALUE");
+    }
     source_.parameters[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
   return absl::OkStatus();
@@ -62,8 +64,9 @@ absl::Status JobLoader::ReadSource() {
 
 absl::Status JobLoader::CheckPlaces(const std::vector<Input>& inputs) const {
   std::vector<fs::path> precious = {options_.job};
-  for (const Input& input : inputs)
+  for (const Input& input : inputs) {
     precious.push_back(copies_.empty() ? input.path : folder_ / input.name);
+  }
   for (const fs::path& path : precious) {
     if (options_.problems.empty() || !IsWithin(path, options_.problems)) continue;
     return Refusal("--problems would overwrite ", path.string());
@@ -105,8 +108,9 @@ absl::Status JobLoader::PrepareLookups(const Job& job, const std::vector<Input>&
                          : (fs::absolute(options_.out) / "").lexically_normal().string());
   run.AddField(job.canonical);
   for (const auto& [name, value] : job.parameters) run.AddField(value);
-  for (const Input& input : inputs)
+  for (const Input& input : inputs) {
     run.AddField(any ? ChecksumOfFile(input.path).value_or("") : "");
+  }
   asker_.emplace(
       Asker::Options{.saved = {StateFolder(), run.Hex(), continues, options_.refresh_lookups},
                      .may_call = options_.may_look_up,

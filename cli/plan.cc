@@ -45,8 +45,9 @@ void AddSkew(const LoadedJob& loaded, const std::vector<uint64_t>& sizes,
   std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return sizes[i]; });
   report.set_median_json_bytes(sizes[order[order.size() / 2]]);
   order.resize(std::min(order.size(), kLargestShown));
-  for (const size_t i : order)
+  for (const size_t i : order) {
     (*report.add_largest() = DescribeFile(loaded, loaded.files()[i])).set_json_bytes(sizes[i]);
+  }
   if (sizes.size() >= kVeryMany && report.median_json_bytes() < kTiny) {
     report.add_warnings(
         "the files are very many and tiny, so creating them will cost more than filling them; "
@@ -107,8 +108,9 @@ std::string Format(const proto::PlanReport& report) {
         static_cast<double>(file.json_bytes()) / static_cast<double>(report.median_json_bytes()),
         file.name());
   }
-  for (const std::string& warning : report.warnings())
+  for (const std::string& warning : report.warnings()) {
     absl::StrAppend(&text, "Warning: ", warning, "\n");
+  }
   return text;
 }
 

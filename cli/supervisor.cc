@@ -154,8 +154,9 @@ std::string Supervisor::RerunCommand() const {
   for (const std::string& setting : options_.set) command += " --set " + ShellWord(setting);
   const proto::Settings& settings = options_.settings;
   if (settings.plain()) command += " --compress none";
-  if (settings.max_file_size() > 0)
+  if (settings.max_file_size() > 0) {
     absl::StrAppend(&command, " --max-file-size ", settings.max_file_size());
+  }
   if (settings.skip_bad_rows()) command += " --skip-bad-rows";
   if (!options_.state.empty()) command += " --state " + ShellWord(options_.state);
   return command + " --only ";

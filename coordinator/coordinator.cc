@@ -120,9 +120,9 @@ void Coordinator::Advance() {
 absl::StatusOr<std::optional<Coordinator::Ending>> Coordinator::NextStage() {
   RETURN_IF_ERROR(ledger_->Flush());
   if (scheduler_.totals().given_up > 0) return Ending::kIncomplete;
-  if (options_.shard.count >
-      1) {  // Each shard records that it is done, and then looks for the others.
-    ASSIGN_OR_RETURN(Finished all, ledger_->ReadFinished());
+  // Each shard records that it is done, and then looks for the others.
+  if (options_.shard.count > 1) {
+    ASSIGN_OR_RETURN(FileRecords all, ledger_->ReadFinished());
     finished_.merge(all);
   }
   const auto is_index = [&](const OutputFile& file) {
@@ -180,8 +180,8 @@ absl::StatusOr<Coordinator::Ending> Coordinator::Run(const std::stop_token& stop
     // A failed flush is tried again, and ends the run only if the last one fails too.
     if (ticks == next_flush) {
       ledger_->Flush().IgnoreError();
-      next_flush +=
-          std::clamp(ticks / 100, 5, 300);  // A crash costs 1% of the run, in few segments.
+      // A crash costs 1% of the run, in few segments.
+      next_flush += std::clamp(ticks / 100, 5, 300);
     }
     tick();
     lock.lock();
@@ -207,8 +207,9 @@ proto::RunStatus Coordinator::Status() {
       DescribeRun(loaded_, scheduler_, resumed_, SteadyNow() - first_work_.value_or(SteadyNow()));
   status.set_state(ending_ ? kEndings[static_cast<size_t>(ending_->value_or(Ending::kIncomplete))]
                            : "running");
-  for (proto::FailureStatus& failure : *status.mutable_failures())
+  for (proto::FailureStatus& failure : *status.mutable_failures()) {
     failure.set_rerun(options_.rerun + failure.id());
+  }
   return status;
 }
 
@@ -227,8 +228,9 @@ void Coordinator::Sample() {
   if (!first_work_) return;
   const absl::Duration elapsed = SteadyNow() - *first_work_;
   if (!samples_.empty() &&
-      absl::ToDoubleSeconds(elapsed) < samples_.back().seconds() + seconds_between_samples_)
+      absl::ToDoubleSeconds(elapsed) < samples_.back().seconds() + seconds_between_samples_) {
     return;
+  }
   proto::RunDetail::Sample& sample = samples_.emplace_back();
   sample.set_seconds(absl::ToDoubleSeconds(elapsed));
   sample.set_json_bytes(DescribeRun(loaded_, scheduler_, resumed_, elapsed).json_bytes());

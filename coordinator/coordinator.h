@@ -63,8 +63,6 @@ class Coordinator {
   uint64_t resumed_files() const { return resumed_.done; }
 
  private:
-  using Finished = std::map<uint64_t, proto::FileRecord>;
-
   Coordinator(const LoadedJob& loaded, proto::Manifest manifest, Store& store, Options options);
 
   absl::Status Resume();
@@ -89,7 +87,7 @@ class Coordinator {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   Scheduler scheduler_;
-  Finished finished_;
+  FileRecords finished_;
   std::optional<absl::Time> first_work_;
   std::vector<proto::RunDetail::Sample> samples_;
   double seconds_between_samples_ = 0.5;

@@ -91,7 +91,7 @@ absl::StatusOr<std::unique_ptr<Ledger>> Ledger::Open(Store& store, const LoadedJ
   return ledger;
 }
 
-absl::StatusOr<std::map<uint64_t, proto::FileRecord>> Ledger::ReadFinished() {
+absl::StatusOr<FileRecords> Ledger::ReadFinished() {
   ASSIGN_OR_RETURN(const proto::RunRecord run, EarlierRun(store_));
   if (!run.fingerprint().empty() && run.fingerprint() != run_.fingerprint()) {
     return Failure(
@@ -99,7 +99,7 @@ absl::StatusOr<std::map<uint64_t, proto::FileRecord>> Ledger::ReadFinished() {
   }
   ASSIGN_OR_RETURN(auto records, ReadSegments(store_, run_.generation()));
   ASSIGN_OR_RETURN(const auto present, store_.List(""));
-  std::erase_if(records, [&](const auto& entry) {
+  absl::erase_if(records, [&](const auto& entry) {
     const OutputFile* file = loaded_.FindFile(entry.first);
     const auto found = file == nullptr ? present.end() : present.find(file->name);
     return found == present.end() || found->second != entry.second.stored_bytes();

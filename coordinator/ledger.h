@@ -23,7 +23,7 @@ class Ledger {
   const std::string& session() const { return session_; }
 
   // The files that any process has recorded, and that are there with the recorded size.
-  absl::StatusOr<std::map<uint64_t, proto::FileRecord>> ReadFinished();
+  absl::StatusOr<FileRecords> ReadFinished();
 
   // Records are kept in memory until a Flush succeeds.
   void Add(std::vector<proto::FileRecord> records);

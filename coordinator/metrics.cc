@@ -23,8 +23,9 @@ std::string FormatMetrics(const proto::RunStatus& status) {
   gauge("workers", "Workers that are alive.", status.workers_size());
   gauge("workers_set_aside", "Workers that fail every file.",
         std::ranges::count_if(status.workers(), &proto::WorkerStatus::set_aside));
-  if (status.has_seconds_left())
+  if (status.has_seconds_left()) {
     gauge("remaining_seconds", "Estimated time left.", status.seconds_left());
+  }
   return text;
 }
 

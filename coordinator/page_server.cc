@@ -29,8 +29,9 @@ Response Reply(http::status status, const char* type, std::string body) {
   response.set(http::field::content_type, type);
   response.set(http::field::cache_control, "no-store");
   response.set("X-Content-Type-Options", "nosniff");
-  if (status == http::status::unauthorized)
+  if (status == http::status::unauthorized) {
     response.set(http::field::www_authenticate, "Basic realm=\"fanjoin\"");
+  }
   response.keep_alive(false);
   response.prepare_payload();
   return response;
@@ -107,19 +108,24 @@ class Server final : public PageServer {
   Response Answer(const Request& request) const {
     constexpr const char* kText = "text/plain; charset=utf-8";
     const std::string path(request.target().substr(0, request.target().find('?')));
-    if (request.method() != http::verb::get)
+    if (request.method() != http::verb::get) {
       return Reply(http::status::method_not_allowed, kText, "only GET\n");
+    }
     if (path == "/healthz") return Reply(http::status::ok, kText, "ok\n");
-    if (!IsAllowed(request))
+    if (!IsAllowed(request)) {
       return Reply(credentials_ ? http::status::unauthorized : http::status::forbidden, kText,
                    "not allowed\n");
-    if (path == "/")
+    }
+    if (path == "/") {
       return Reply(http::status::ok, "text/html; charset=utf-8", WebPage("status", "null"));
-    if (path == "/status.json")
+    }
+    if (path == "/status.json") {
       return Reply(http::status::ok, "application/json", ToJson(source_()));
-    if (path == "/metrics")
+    }
+    if (path == "/metrics") {
       return Reply(http::status::ok, "text/plain; version=0.0.4",
                    FormatMetrics(source_().status()));
+    }
     return Reply(http::status::not_found, kText, "no such page\n");
   }
 

@@ -18,9 +18,8 @@ absl::Status MoveFile(Store& store, const std::string& from, const std::string& 
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> ClearDamage(
-    Store& store, const LoadedJob& loaded, Shard shard,
-    std::map<uint64_t, proto::FileRecord>& finished) {
+absl::StatusOr<std::vector<std::string>> ClearDamage(Store& store, const LoadedJob& loaded,
+                                                     Shard shard, FileRecords& finished) {
   const std::vector<OutputFile>& files = loaded.files();
   std::vector<uint8_t> damaged(files.size());
   ParallelFor(files.size(), [&](size_t i) {

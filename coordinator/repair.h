@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -11,8 +10,7 @@ namespace fanjoin {
 
 // Deletes the shard's finished files that fail their checksums, and takes them out of `finished`,
 // so that they are written again. Moves stray files to _fanjoin/strays/. Returns lines for the log.
-absl::StatusOr<std::vector<std::string>> ClearDamage(
-    Store& store, const LoadedJob& loaded, Shard shard,
-    std::map<uint64_t, proto::FileRecord>& finished);
+absl::StatusOr<std::vector<std::string>> ClearDamage(Store& store, const LoadedJob& loaded,
+                                                     Shard shard, FileRecords& finished);
 
 }  // namespace fanjoin

@@ -66,8 +66,9 @@ proto::RunStatus DescribeRun(const LoadedJob& loaded, const Scheduler& scheduler
     entry.set_bucket(LabelOf(loaded, task.id));
     entry.set_attempts(task.failures);
     entry.set_given_up(task.state == Scheduler::Task::State::kGivenUp);
-    for (const auto& [worker, error] : task.errors)
+    for (const auto& [worker, error] : task.errors) {
       entry.add_errors(absl::StrCat(worker, ": ", error));
+    }
   }
   status.set_job(loaded.job().name);
   status.set_files(totals.tasks);

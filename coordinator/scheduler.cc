@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 
 namespace fanjoin {
@@ -89,11 +88,12 @@ bool Scheduler::Receive(const proto::SyncRequest& request, absl::Time now) {
   for (const proto::Result& result : request.results()) {
     result.error().empty() ? Succeed(worker, result, now) : Fail(worker, result, now);
   }
-  absl::flat_hash_set<uint64_t> holding;
-  if (worker.alive) holding.insert(request.holding().begin(), request.holding().end());
-  for (auto next = worker.tickets.begin(); next != worker.tickets.end();) {
-    if (const uint64_t ticket = *next++; !holding.contains(ticket)) End(ticket);
-  }
+  std::vector<uint64_t> holding;
+  if (worker.alive) holding.assign(request.holding().begin(), request.holding().end());
+  absl::c_sort(holding);
+  std::vector<uint64_t> dropped;
+  absl::c_set_difference(worker.tickets, holding, std::back_inserter(dropped));
+  for (const uint64_t ticket : dropped) End(ticket);
   return true;
 }
 

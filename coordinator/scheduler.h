@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/time/time.h"
 #include "coordinator/backlog.h"
@@ -52,7 +53,7 @@ class Scheduler {
     uint32_t threads = 1;
     size_t rank = 0;  // Among the workers that are alive and not set aside.
     absl::Time last_heard;
-    std::set<uint64_t> tickets;
+    absl::btree_set<uint64_t> tickets;
     uint64_t weight = 0;  // Of what it holds.
     uint64_t unfinished_bytes = 0;
     uint64_t files_done = 0;

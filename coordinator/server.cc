@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "absl/synchronization/mutex.h"
 #include "common/base/built_in.h"
 #include "common/base/hash.h"
 #include "common/base/text.h"
@@ -21,8 +22,9 @@ class FleetService final : public FleetServer, proto::Fleet::Service {
   FleetService(const FleetService&) = delete;
   FleetService& operator=(const FleetService&) = delete;
   ~FleetService() override {
-    if (server_)
+    if (server_) {
       server_->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(300));
+    }
   }
 
   absl::Status Bind(const std::string& address) {
@@ -30,6 +32,8 @@ class FleetService final : public FleetServer, proto::Fleet::Service {
     grpc::SslServerCredentialsOptions tls;
     tls.pem_key_cert_pairs.push_back({credentials_.key, credentials_.certificate});
     int port = 0;
+    // Debian builds Abseil with this debugging aid on, and every lock in gRPC would pay for it.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::ServerBuilder builder;
     builder.AddListeningPort(address, grpc::SslServerCredentials(tls), &port);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Or two coordinators share a port.

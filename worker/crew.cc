@@ -33,15 +33,17 @@ void Crew::Start(const proto::Attempt& order) {
     if (attempt->file != nullptr) queue_.push_back(attempt);
   }
   has_work_.notify_one();
-  if (attempt->file == nullptr)
+  if (attempt->file == nullptr) {
     Fail(order.ticket(), order.file(), Failure("the job has no such file"));
+  }
 }
 
 void Crew::Abandon(uint64_t ticket) {
   const std::lock_guard lock(mutex_);
   const auto entry = held_.extract(ticket);
-  if (entry && entry.mapped()->assembly)
+  if (entry && entry.mapped()->assembly) {
     entry.mapped()->assembly->Fail(absl::CancelledError("abandoned"));
+  }
 }
 
 void Crew::WaitForResults(std::chrono::milliseconds most, const std::stop_token& stop) {
@@ -51,8 +53,9 @@ void Crew::WaitForResults(std::chrono::milliseconds most, const std::stop_token&
 
 void Crew::Report(proto::SyncRequest& request) {
   const std::lock_guard lock(mutex_);
-  for (proto::Result& result : std::exchange(results_, {}))
+  for (proto::Result& result : std::exchange(results_, {})) {
     *request.add_results() = std::move(result);
+  }
   request.clear_holding();
   uint64_t bytes = 0;
   for (const auto& [ticket, attempt] : held_) {

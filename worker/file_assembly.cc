@@ -25,8 +25,9 @@ FileAssembly::FileAssembly(Draft draft, bool gzip) : draft_(std::move(draft)), g
 }
 
 void FileAssembly::Write(absl::string_view bytes) {
-  if (small_writes_.size() + bytes.size() < kSmallWrite)
+  if (small_writes_.size() + bytes.size() < kSmallWrite) {
     return absl::StrAppend(&small_writes_, bytes);
+  }
   Append(std::exchange(small_writes_, ""));
   Append(bytes);
 }

@@ -53,8 +53,9 @@ class Member {
       options_.on_busy(false);
       if (order == Reply::COMPLETE) return absl::OkStatus();
       if (stop.stop_requested()) break;
-      if (order == Reply::STOP)
+      if (order == Reply::STOP) {
         return ending.value_or(Failure("the run ended unfinished; the coordinator says why"));
+      }
       absl::SleepFor(absl::Milliseconds(100));
     }
     return Failure("stopped; this worker's files are handed back");

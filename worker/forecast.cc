@@ -38,8 +38,9 @@ std::vector<double> SampleCompression(const LoadedJob& loaded) {
       FileAssembly assembly(Draft(file.name), file.gzip);
       std::atomic<uint64_t> progress = 0;
       size_t index = 0;
-      for (const size_t slice : Spread(slices.size(), kSlices))
+      for (const size_t slice : Spread(slices.size(), kSlices)) {
         writer.Write(slices[slice], index++, assembly, progress);
+      }
       proto::FileRecord record;
       assembly.Finish(record).IgnoreError();  // A draft that keeps nothing cannot fail.
       stored += record.stored_bytes();

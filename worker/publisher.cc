@@ -24,8 +24,9 @@ void Publisher::Work(const std::stop_token& stop) {
     lock.unlock();
     const std::vector<absl::Status> verdicts = store_.Publish(absl::MakeSpan(drafts));
     drafts.clear();
-    for (size_t i = 0; i < results.size(); ++i)
+    for (size_t i = 0; i < results.size(); ++i) {
       results[i].set_error(std::string(verdicts[i].message()));
+    }
     report_(std::move(results));
   }
 }

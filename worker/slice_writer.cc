@@ -51,8 +51,9 @@ void SliceWriter::Write(const Slice& slice, size_t index, FileAssembly& assembly
     }
     const bool too_much = encoded_.size() > kMostBuffered;
     whole = whole && !too_much;
-    if ((too_much || !file_->gzip) && assembly.WriteEarly(index, encoded_, too_much))
+    if ((too_much || !file_->gzip) && assembly.WriteEarly(index, encoded_, too_much)) {
       encoded_.clear();
+    }
     return !assembly.failed();
   });
   WriteSlice(slice, states_[file_->output], text_);

@@ -14,7 +14,7 @@ namespace fanjoin {
 // to stay in cache. Where the blocks end depends on the text alone.
 class TextBuffer {
  public:
-  static constexpr size_t kBlock = 256 << 10;
+  static constexpr size_t kBlock = 128 << 10;
 
   // Takes each block, and returns whether it wants more.
   using Consumer = std::function<bool(const Block&)>;
@@ -34,8 +34,9 @@ class TextBuffer {
     fragment.ForEachPiece([&](const Piece& piece, const char* own) {
       MakeRoom();
       char* const to = next_;
-      *next_hint_ = {Offset(to), piece.phrase_size, piece.phrase_tag, piece.piece_tag};
-      next_hint_ += piece.phrase_size >= kShortestHinted;
+      Hint* const hint = next_hint_;
+      *hint = {Offset(to), piece.phrase_size, piece.phrase_tag, piece.piece_tag};
+      next_hint_ = hint + (piece.phrase_size >= kShortestHinted);
       next_ = CopyInSteps<16>(own, piece.own_size,
                               CopyInSteps<64>(piece.phrase, piece.phrase_size, to));
     });

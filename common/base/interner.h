@@ -4,8 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace fanjoin {
 
@@ -16,35 +17,38 @@ class Interner {
   // So many bytes may be read past the end of a copy.
   static constexpr size_t kPadding = 64;
 
-  uint32_t Add(absl::string_view text) {
-    // Exports repeat a value down many rows.
-    if (last_ < texts_.size() && texts_[last_] == text) return last_;
-    const auto entry = numbers_.lazy_emplace(text, [&](const auto& construct) {
-      construct(Copy(text), static_cast<uint32_t>(texts_.size()));
-    });
-    if (entry->second == texts_.size()) texts_.push_back(entry->first);
-    return last_ = entry->second;
-  }
+  uint32_t Add(absl::string_view text) { return Add(Entry::Of(text)); }
+
+  // Appends the texts' numbers. This is far quicker than one at a time, since their waits for
+  // memory overlap.
+  void AddAll(absl::Span<const absl::string_view> texts, std::vector<uint32_t>& numbers);
+
+  // Frees what only adding needs. Nothing may be added afterwards.
+  void Seal() { entries_ = decltype(entries_)(); }
 
   const std::vector<absl::string_view>& texts() const { return texts_; }
   size_t bytes() const { return bytes_; }
 
  private:
-  absl::string_view Copy(absl::string_view text) {
-    if (text.size() + kPadding > room_) {
-      room_ = text.size() + kPadding + bytes_ / 4 + 1024;
-      bytes_ += room_;
-      free_ = blocks_.emplace_back(std::make_unique<char[]>(room_)).get();
+  // With its hash at hand, the table grows without reading the text.
+  struct Entry {
+    static Entry Of(absl::string_view text);
+    bool operator==(const Entry& other) const { return text == other.text; }
+    template <typename State>
+    friend State AbslHashValue(State state, const Entry& entry) {
+      return State::combine(std::move(state), entry.hash);
     }
-    const absl::string_view copy(free_, text.size());
-    free_ += text.copy(free_, text.size());
-    room_ -= text.size();
-    return copy;
-  }
 
-  absl::flat_hash_map<absl::string_view, uint32_t> numbers_;
+    absl::string_view text;
+    uint32_t hash = 0;
+    uint32_t number = 0;
+  };
+
+  uint32_t Add(const Entry& wanted);
+  absl::string_view Copy(absl::string_view text);
+
+  absl::flat_hash_set<Entry> entries_;
   std::vector<absl::string_view> texts_;
-  uint32_t last_ = 0;
   std::vector<std::unique_ptr<char[]>> blocks_;
   char* free_ = nullptr;
   size_t room_ = 0;

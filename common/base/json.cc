@@ -77,8 +77,9 @@ void WriteMessage(const Message& message, PrettyWriter& writer) {
       WriteMap(message, field, writer);
     } else if (field->is_repeated()) {
       writer.StartArray();
-      for (int n = 0; n < fields.FieldSize(message, field); ++n)
+      for (int n = 0; n < fields.FieldSize(message, field); ++n) {
         WriteValue(message, field, n, writer);
+      }
       writer.EndArray();
     } else {
       WriteValue(message, field, kNotRepeated, writer);

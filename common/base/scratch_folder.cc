@@ -29,8 +29,9 @@ absl::StatusOr<File> LockOwnFolder(const fs::path& path) {
 absl::StatusOr<std::unique_ptr<ScratchFolder>> ScratchFolder::Create() {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(TemporaryFolder(), ignored)) {
-    if (entry.path().filename().string().starts_with(kPrefix) && LockOwnFolder(entry).ok())
+    if (entry.path().filename().string().starts_with(kPrefix) && LockOwnFolder(entry).ok()) {
       fs::remove_all(entry, ignored);
+    }
   }
   // It gets its name only once it is locked, or another process could take it for abandoned.
   const fs::path draft = fs::absolute(TemporaryFolder()) / ("fanjoin-" + RandomHex(8));

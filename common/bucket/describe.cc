@@ -24,8 +24,9 @@ proto::RowCounts CountRows(const Table& table, int index,
       ++by_cause[&(fates.empty() ? table.fates : *fates.front()).cause(row)];
     }
   }
-  for (const auto& [cause, rows] : by_cause)
+  for (const auto& [cause, rows] : by_cause) {
     dropped[cause->empty() ? "in no output" : *cause] += rows;
+  }
   counts.set_used(used);
   return counts;
 }
@@ -45,11 +46,13 @@ proto::Manifest DescribeJob(const LoadedJob& loaded, const Problems& problems) {
   for (const Output& output : loaded.outputs()) trees.push_back(&output.layout().index().tree());
   for (int index = 0; index < std::ssize(loaded.tables()); ++index) {
     const Table& table = loaded.tables()[index];
-    if (table.present && !table.spec->lists_output)
+    if (table.present && !table.spec->lists_output) {
       *manifest.add_tables() = CountRows(table, index, trees);
+    }
   }
-  for (const auto& [kind, group] : problems.groups())
+  for (const auto& [kind, group] : problems.groups()) {
     *manifest.add_problems() = DescribeProblem(kind, group);
+  }
   return manifest;
 }
 

@@ -42,8 +42,9 @@ void NoticeLargeElements(const Output& output, Problems& problems) {
       output.Open(output.WholeBucket(bucket), state.cursor);
       if (!state.cursor.ChooseFirst(array->filters)) continue;
       for (const Node node : state.cursor.Select(level)) {
-        if (!candidates.contains(node) || MeasureElements(state, *array, {node}, limit) <= limit)
+        if (!candidates.contains(node) || MeasureElements(state, *array, {node}, limit) <= limit) {
           continue;
+        }
         candidates.erase(node);
         large.push_back(level.row_of_node[node]);
       }

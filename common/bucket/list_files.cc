@@ -61,8 +61,9 @@ std::string FileLister::NameOf(const Output& output, const OutputFile& file, boo
     name += pattern.texts[i + 1];
   }
   if (with_id) name.insert(id_position, "-" + FormatId(file.bucket_id));
-  if (file.parts > 1)
+  if (file.parts > 1) {
     name.insert(ExtensionOf(name), absl::StrCat("_", file.part, "_of_", file.parts));
+  }
   if (!compress_ && name.ends_with(".gz")) name.resize(name.size() - 3);
   return name;
 }

@@ -181,10 +181,12 @@ absl::Status LoadedJob::Verdict(const Problems& problems) const {
 std::string LoadedJob::ComputeFingerprint() const {
   Checksum fingerprint;
   fingerprint.AddField(job_.canonical);
-  for (const auto& [name, value] : job_.parameters)
+  for (const auto& [name, value] : job_.parameters) {
     fingerprint.AddField(absl::StrCat(name, "=", value));
-  for (const Input& input : inputs_)
+  }
+  for (const Input& input : inputs_) {
     fingerprint.AddField(absl::StrCat(input.table, "=", input.checksum));
+  }
   fingerprint.AddField(absl::StrCat(settings_.plain(), ",", settings_.max_file_size()));
   for (const std::string& answers : answers_) fingerprint.AddField(answers);
   return fingerprint.Hex();

@@ -125,8 +125,9 @@ void Output::Calibrate(const Step& array) {
       measured += MeasureElements(state, array, live.subspan(pick, 1), kMostMeasured);
       ++elements;
     }
-    if (elements > 0)
+    if (elements > 0) {
       bytes += static_cast<double>(measured * live.size()) / static_cast<double>(elements);
+    }
   }
   bytes_per_link_[&array] = bytes / links;
 }

@@ -66,7 +66,7 @@ class Slicer {
       }
     };
     // Nodes with the same join key come and go together, so a long run of them recurs as it is.
-    if (whole != nullptr && !level.gates.empty() && level.node_of_link.size() == level.size()) {
+    if (whole != nullptr && !level.gates.empty() && level.has_one_link_a_node()) {
       const std::vector<Key>& keys = level.gates.front().key_of_link;
       for (size_t begin = 0, end = 1; end <= nodes.size(); ++end) {
         if (end < nodes.size() && keys[nodes[end]] == keys[nodes[begin]]) continue;
@@ -107,8 +107,9 @@ class Slicer {
     identity.AddField(
         absl::StrCat(reinterpret_cast<uintptr_t>(section.array), section.lead == '['));
     identity.AddField(BytesOf<Node>(section.nodes));
-    for (const Message* message : on.messages)
+    for (const Message* message : on.messages) {
       identity.AddField(BytesOf(state_.cursor.Keys(*message)));
+    }
     return identity.Hex();
   }
 

@@ -117,8 +117,9 @@ std::optional<size_t> RenderByNode(Step& step, const Index& index, size_t bound,
       handles.push_back(handle.value_or(FragmentBuilder::Handle{}));
     }
     if ((taken += builder.memory()) > bound) return;
-    for (Node node = begin; node < end; ++node)
+    for (Node node = begin; node < end; ++node) {
       step.fragments[node] = builder.Get(handles[node - begin]);
+    }
   });
   if (taken <= bound) return taken;
   step.fragments = {};

@@ -38,7 +38,16 @@ struct WalkState {
   std::vector<KeyedFragments> keyed;
 };
 
+// Where a column has the code of a node so far past the chosen one, or of the last.
+inline const Code* CodeAhead(const Cell& cell, const Cursor& cursor, Node ahead) {
+  const Level& level = *cell.level;
+  return &cell.column->codes
+              .of_row[level.row_of_node[std::min(cursor.node(level) + ahead, level.size() - 1)]];
+}
+
+// Nodes are walked in order, but their rows lie anywhere in the table.
 inline Code CodeOf(const Cell& cell, const Cursor& cursor) {
+  __builtin_prefetch(CodeAhead(cell, cursor, 12));
   return cell.column->codes[cursor.row(*cell.level)];
 }
 
@@ -136,6 +145,13 @@ class Walker {
     }
   }
 
+  // A value is three dependent reads away. CodeOf asks for the first, and this for the others.
+  void PrefetchValues(const Step& column) {
+    const PrintedColumn& printed = *column.printed;
+    __builtin_prefetch(&printed.starts[*CodeAhead(column.cells.front(), cursor_, 8)]);
+    __builtin_prefetch(printed[*CodeAhead(column.cells.front(), cursor_, 4)].data());
+  }
+
   void WriteObject(const Step& object) {
     if (WriteMembers(object, '{') == '{') sink_.Char('{');
     sink_.Char('}');
@@ -170,6 +186,7 @@ class Walker {
     if (!IsPresent(step)) return sink_.Fixed("null");
     if (step.kind == Step::Kind::kConstant) return sink_.Fixed(step.texts.front());
     if (step.kind == Step::Kind::kColumn) {
+      if (!step.printed->few_values) PrefetchValues(step);
       const absl::string_view json = (*step.printed)[CodeOf(step.cells.front(), cursor_)];
       return step.printed->few_values ? sink_.Fixed(json) : sink_.Varying(json);
     }

@@ -85,8 +85,9 @@ class HttpConnection::Socket {
     SSL* tls = tls_.emplace(tcp_, context).native_handle();
     SSL_set_min_proto_version(tls, TLS1_2_VERSION);
     SSL_set1_host(tls, url.host.c_str());
-    if (asio::ip::make_address(url.host, error); error)
+    if (asio::ip::make_address(url.host, error); error) {
       SSL_set_tlsext_host_name(tls, url.host.c_str());
+    }
     absl::Status status = Await(
         [&](const Done& done) { tls_->async_handshake(asio::ssl::stream_base::client, done); });
     const long verdict = SSL_get_verify_result(tls);
@@ -118,8 +119,9 @@ class HttpConnection::Socket {
     events_.restart();
     while (!outcome && SteadyNow() < deadline_) {
       events_.run_for(std::chrono::milliseconds(20));
-      if (StopToken().stop_requested())
+      if (StopToken().stop_requested()) {
         deadline_ = std::min(deadline_, SteadyNow() + absl::Milliseconds(400));
+      }
     }
     if (!outcome) {
       ErrorCode ignored;

@@ -117,8 +117,9 @@ void ParseOutput(Scope& scope, const std::string& name, const Yaml& node,
   output.file = ParseFileName(scope, node.Required("file"));
   output.document = ParseDocument(scope, node.Required("document"));
   if (const Yaml split = node["split"]) output.split = ParseSplit(split, output.document);
-  if (const Yaml table = node["if_present"])
+  if (const Yaml table = node["if_present"]) {
     output.if_present = scope.FindTable(table, table.Text());
+  }
   output.notice_elements_over = scope.Count(node["notice_elements_over"], 0);
 
   const std::map<ColumnRef, int> mentions = scope.TakeMentions();
@@ -153,8 +154,9 @@ void Parse(const JobSource& source, Job& job) {
                              entry["message"].TextOr("holds text that the job forbids")});
   }
   ParseParameters(scope, root["parameters"], source.parameters);
-  for (const auto& [name, table] : root.Required("tables").Entries())
+  for (const auto& [name, table] : root.Required("tables").Entries()) {
     ParseTable(scope, name, table);
+  }
   if (job.tables.empty()) root.Fail("a job needs a table");
   const std::vector<Join> joins = ParseJoins(scope, root["joins"]);
   std::vector<std::string> names;

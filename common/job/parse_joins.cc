@@ -21,8 +21,9 @@ void AddEquality(Scope& scope, const Yaml& at, const std::string& text, Join& jo
   }
   ColumnRef left = scope.FindColumn(at, left_name);
   ColumnRef right = scope.FindColumn(at, right_name);
-  if (left.table == right.table)
+  if (left.table == right.table) {
     at.Fail("a table cannot join itself; declare it under a second name");
+  }
   if (join.parent.columns.empty()) join = {{.table = left.table}, {.table = right.table}};
   if (left.table == join.child.table) std::swap(left, right);
   if (left.table != join.parent.table || right.table != join.child.table) {

@@ -11,8 +11,9 @@ namespace {
 
 std::string ParsePointer(const Yaml& node) {
   const std::string pointer = node.TextOr("");
-  if (!RE2::FullMatch(pointer, "(?:/(?:[^~]|~[01])*)?"))
+  if (!RE2::FullMatch(pointer, "(?:/(?:[^~]|~[01])*)?")) {
     node.Fail(Quoted(pointer), " is not a JSON Pointer such as /basic/name");
+  }
   return pointer;
 }
 
@@ -25,8 +26,9 @@ std::string ParseAddress(const Scope& scope, const Yaml& node) {
     return ParseUrl(absl::StrReplaceAll(url, {{"{key}", key}}));
   };
   if (!with_key("1").ok()) node.Fail(with_key("1").status().message());
-  if (with_key("1")->Origin() != with_key("2")->Origin())
+  if (with_key("1")->Origin() != with_key("2")->Origin()) {
     node.Fail("{key} belongs in the path or the query, not in the host");
+  }
   return url;
 }
 
@@ -61,11 +63,13 @@ void ParseLookup(Scope& scope, int table, const Yaml& node) {
   lookup.batch =
       ParseLimit(scope, node["batch"], lookup.is_get() ? 1 : 100, lookup.is_get() ? 1 : 100'000);
   if (node["record_key"]) lookup.record_key = ParsePointer(node["record_key"]);
-  if (node["missing_status"] && !lookup.is_get())
+  if (node["missing_status"] && !lookup.is_get()) {
     node.Fail("`missing_status` needs a {key} in the url");
+  }
   for (const auto& [name, value] : node["headers"].Entries()) {
-    if (!RE2::FullMatch(name, "[A-Za-z0-9_-]+"))
+    if (!RE2::FullMatch(name, "[A-Za-z0-9_-]+")) {
       value.Fail(Quoted(name), " is not the name of a header");
+    }
     lookup.headers[name] = value.Text();
   }
 
@@ -75,13 +79,15 @@ void ParseLookup(Scope& scope, int table, const Yaml& node) {
     ColumnSpec& column = spec.columns[index];
     const bool is_key =
         index == lookup.key || std::ranges::count(spec.lookups, index, &LookupSpec::key) > 0;
-    if (is_key || column.stage != 0)
+    if (is_key || column.stage != 0) {
       at.Fail(name, " cannot be added: it is a key already, or added twice");
+    }
     column.stage = static_cast<int>(spec.lookups.size()) + 1;
     column.may_be_empty = column.may_be_absent;
-    if (column.notation.decimal_mark == spec.notation.decimal_mark)
+    if (column.notation.decimal_mark == spec.notation.decimal_mark) {
       column.notation.decimal_mark = '.';  // As in JSON.
-    lookup.adds.push_back({index, std::move(pointer)});
+      lookup.adds.push_back({index, std::move(pointer)});
+    }
   };
   const Yaml adds = node.Required("adds");
   if (adds.is_map()) {

@@ -89,8 +89,9 @@ class TableParser {
       if (of.empty()) rank.Fail("`rank` needs a column to rank by");
       ColumnSpec& column = table().columns[ref.column];
       column.rank_of = of;
-      for (const int other : of)
+      for (const int other : of) {
         column.stage = std::max(column.stage, table().columns[other].stage);
+      }
     }
     const auto require = [&](Condition condition, const std::string& message) {
       table().rules.push_back(
@@ -158,8 +159,9 @@ class TableParser {
                    .at_least = scope_.Count(node["at_least"], 0),
                    .at_most = scope_.Count(node["at_most"], INT64_MAX)};
     if (test.distinct.empty()) node.Fail("`distinct` needs a column");
-    if (!node["at_least"] && !node["at_most"])
+    if (!node["at_least"] && !node["at_most"]) {
       node.Fail("`distinct` needs `at_least` or `at_most`");
+    }
     return test;
   }
 

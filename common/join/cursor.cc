@@ -45,6 +45,11 @@ Cursor::Range Cursor::Candidates(const Level& level) const {
   return {level.first_node[parent], level.first_node[parent + 1]};
 }
 
+Cursor::Range Cursor::LinksOf(const Level& level, Range nodes) {
+  if (level.has_one_link_a_node()) return nodes;  // This spares a wait for memory.
+  return {level.first_link[nodes.begin], level.first_link[nodes.end]};
+}
+
 bool Cursor::IsOpen(const Level& level, Link link) const {
   for (const Gate& gate : level.gates) {
     if (sets_[gate.message->id].has[gate.key_of_link[link]] == 0) return false;
@@ -87,7 +92,7 @@ uint64_t Cursor::Reach(const Level& level) {
   const Range nodes = Candidates(level);
   if (level.gates.empty()) return nodes.end - nodes.begin;
   for (const Gate& gate : level.gates) Refresh(*gate.message);
-  const Range links{level.first_link[nodes.begin], level.first_link[nodes.end]};
+  const Range links = LinksOf(level, nodes);
   uint64_t reach = links.end - links.begin;
   NarrowestGate(level, links, reach);
   return reach;
@@ -102,7 +107,7 @@ Nodes Cursor::Select(const Level& level, std::vector<Node>& live) {
     return {first, nodes.end - nodes.begin};
   }
   for (const Gate& gate : level.gates) Refresh(*gate.message);
-  const Range links{level.first_link[nodes.begin], level.first_link[nodes.end]};
+  const Range links = LinksOf(level, nodes);
 
   // Following a key to a link, and sorting what is found, costs as much as scanning several links.
   constexpr uint32_t kScanAdvantage = 8;
@@ -120,7 +125,7 @@ Nodes Cursor::Select(const Level& level, std::vector<Node>& live) {
   }
 
   Node* next = first;
-  if (level.gates.size() == 1 && level.node_of_link.size() == level.size()) {
+  if (level.gates.size() == 1 && level.has_one_link_a_node()) {
     const uint8_t* has = sets_[level.gates.front().message->id].has.data();
     const Key* keys = level.gates.front().key_of_link.data();
     for (Node node = nodes.begin; node < nodes.end; ++node) {  // The hottest loop: no branch.

@@ -87,6 +87,7 @@ class Cursor {
 
   // The gate whose keys lead to the fewest of `links`, if that is below `cost`; it lowers `cost`.
   const Gate* NarrowestGate(const Level& level, Range links, uint64_t& cost) const;
+  static Range LinksOf(const Level& level, Range nodes);
   static absl::Span<const Link> LinksOf(const Gate& gate, Key key, Range links);
 
   std::vector<Depth> depths_;

@@ -25,8 +25,9 @@ std::vector<uint32_t> Narrow(const Table& table, const Conditions& where, Groupi
   for (uint32_t group = 0; group < grouping.size(); ++group) {
     std::ranges::copy_if(grouping[group], std::back_inserter(narrowed.rows),
                          [&](Row row) { return matches[row]; });
-    if (narrowed.rows.size() > narrowed.starts.back())
+    if (narrowed.rows.size() > narrowed.starts.back()) {
       narrowed.starts.push_back(narrowed.rows.size());
+    }
     before.push_back(narrowed.size());
   }
   grouping = std::move(narrowed);
@@ -46,8 +47,9 @@ void BuildNodes(const JoinTree& tree, Level& level) {
   }
   if (level.parent == nullptr) level.first_node = {0, level.rows.size()};
   level.row_of_node.resize(level.rows.size());
-  for (Node node = 0; node < level.size(); ++node)
+  for (Node node = 0; node < level.size(); ++node) {
     level.row_of_node[node] = level.rows[node].front();
+  }
 }
 
 void BuildLinks(Level& level) {
@@ -104,8 +106,9 @@ std::vector<const Level*> Index::Extend(Path& path, const std::vector<ColumnRef>
   for (auto next = columns.begin(); next != columns.end();) {
     const int table = next->table;
     std::vector<const Codes*> codes;
-    for (; next != columns.end() && next->table == table; ++next)
+    for (; next != columns.end() && next->table == table; ++next) {
       codes.push_back(&column(*next).codes);
+    }
     add(table, std::move(codes), {});
   }
   return added;

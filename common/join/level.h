@@ -65,6 +65,7 @@ struct Level {
   std::vector<Node> node_of_link;
 
   Node size() const { return row_of_node.size(); }
+  bool has_one_link_a_node() const { return node_of_link.size() == row_of_node.size(); }
 };
 
 }  // namespace fanjoin

@@ -35,9 +35,10 @@ absl::StatusOr<std::vector<Input>> FetchInputs(const Job& job, const std::string
     }
   }
   absl::StatusOr<std::vector<Input>> inputs = FindInputs(job, names->path());
-  if (!inputs.ok())
+  if (!inputs.ok()) {
     return Refusal(
         absl::StrReplaceAll(inputs.status().message(), {{names->path().string(), location}}));
+  }
 
   std::vector<const File*> files;
   copies.reserve(copies.size() + inputs->size());

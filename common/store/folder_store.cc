@@ -124,8 +124,9 @@ class FolderStore : public Store {
 
   absl::Status Delete(const std::string& name) override {
     const fs::path path = root_ / name;
-    if (unlink(path.c_str()) != 0)
+    if (unlink(path.c_str()) != 0) {
       return errno == ENOENT ? absl::OkStatus() : SystemError("remove", path);
+    }
     // The manifest must be gone for good before any file that it describes changes.
     return name == kManifestName ? SyncPath(root_) : absl::OkStatus();
   }
@@ -133,8 +134,9 @@ class FolderStore : public Store {
   std::optional<uint64_t> FreeBytes() override {
     std::error_code error;
     fs::path existing = fs::absolute(root_, error);
-    while (existing.has_relative_path() && !fs::exists(existing, error))
+    while (existing.has_relative_path() && !fs::exists(existing, error)) {
       existing = existing.parent_path();
+    }
     const fs::space_info space = fs::space(existing, error);
     return error || space.capacity == 0 ? std::nullopt : std::optional(space.available);
   }

@@ -41,8 +41,9 @@ absl::Status Lease::OutwaitRivals(Shard shard) {
       const absl::StatusOr<std::string> now = store_.Get(rival->first);
       if (!now.ok() && !absl::IsNotFound(now.status())) return now.status();
       if (now.ok() && rival->second.empty()) rival->second = *now;
-      if (now.ok() && *now != rival->second)
+      if (now.ok() && *now != rival->second) {
         return Failure("OUT is busy: another run or coordinator is writing there");
+      }
       if (now.ok() && SteadyNow() > end) RETURN_IF_ERROR(store_.Delete(rival->first));
       rival = now.ok() ? std::next(rival) : rivals.erase(rival);
     }

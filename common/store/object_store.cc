@@ -145,8 +145,9 @@ class ObjectStore : public Store {
         return upload.struct_value().fields().at("Key").string_value().starts_with(prefix);
       };
       const auto& all = uploads.list_value().values();
-      if (!prefix.empty() && !all.empty() && absl::c_all_of(all, ours))
+      if (!prefix.empty() && !all.empty() && absl::c_all_of(all, ours)) {
         command("cleanup").IgnoreError();
+      }
     }
   }
 
@@ -162,12 +163,14 @@ class ObjectStore : public Store {
 
   absl::Status Upload(const std::vector<Draft*>& drafts, const std::string& type,
                       const fs::path& batch) {
-    if (const Lease* lease = held_lease_; lease != nullptr && lease->lost())
+    if (const Lease* lease = held_lease_; lease != nullptr && lease->lost()) {
       return Failure("another run has taken over ", location_);
+    }
     for (Draft* draft : drafts) {
       RETURN_IF_ERROR(CreateFolders((batch / draft->name()).parent_path()));
-      if (rename(draft->path().c_str(), (batch / draft->name()).c_str()) != 0)
+      if (rename(draft->path().c_str(), (batch / draft->name()).c_str()) != 0) {
         return SystemError("move", draft->path());
+      }
       draft->Release();
     }
     return Call("sync/copy",
@@ -202,8 +205,8 @@ class ObjectStore : public Store {
   std::unique_ptr<Rclone> rclone_;
   std::atomic<bool> closing_ = false;
   std::unique_ptr<Lease> lease_;
-  std::atomic<const Lease*> held_lease_ =
-      nullptr;  // For the lease's own thread, which starts first.
+  // For the lease's own thread, which starts first.
+  std::atomic<const Lease*> held_lease_ = nullptr;
 };
 
 }  // namespace

@@ -72,9 +72,8 @@ absl::Status WriteRunRecord(Store& store, const proto::RunRecord& run) {
   return store.Put(RunName(), Seal(run));
 }
 
-absl::StatusOr<std::map<uint64_t, proto::FileRecord>> ReadSegments(Store& store,
-                                                                   const std::string& generation) {
-  std::map<uint64_t, proto::FileRecord> records;
+absl::StatusOr<FileRecords> ReadSegments(Store& store, const std::string& generation) {
+  FileRecords records;
   ASSIGN_OR_RETURN(const auto segments, store.List(SegmentFolder()));
   for (const auto& [name, size] : segments) {
     if (!name.starts_with(generation + "-")) continue;

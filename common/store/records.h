@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "common/store/store.h"
 #include "proto/ledger.pb.h"
 #include "proto/manifest.pb.h"
@@ -24,10 +25,11 @@ absl::StatusOr<proto::Manifest> ReadManifest(Store& store);
 
 absl::Status WriteRunRecord(Store& store, const proto::RunRecord& run);
 
+using FileRecords = absl::flat_hash_map<uint64_t, proto::FileRecord>;  // By file ID.
+
 // The newest record of each file in a generation's segments. A damaged segment is passed over, so
 // its files are written again.
-absl::StatusOr<std::map<uint64_t, proto::FileRecord>> ReadSegments(Store& store,
-                                                                   const std::string& generation);
+absl::StatusOr<FileRecords> ReadSegments(Store& store, const std::string& generation);
 absl::Status WriteSegment(Store& store, const std::string& generation,
                           const proto::Segment& segment);
 absl::Status DeleteOtherSegments(Store& store, const std::string& generation);

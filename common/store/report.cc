@@ -87,8 +87,9 @@ void CompareBuckets(const proto::Manifest& before, const proto::Manifest& after,
   changed.resize(std::min(changed.size(), kBucketsShown));
   for (const proto::Shift* shift : changed) *changes.add_buckets() = *shift;
   if (changes.gone() > 0) report.add_warnings("gone: " + Counted(changes.gone(), "bucket"));
-  if (changes.smaller() > 0)
+  if (changes.smaller() > 0) {
     report.add_warnings("much smaller: " + Counted(changes.smaller(), "bucket"));
+  }
 }
 
 // A filter drops rows on purpose; a join that drops many suggests a missing export.
@@ -108,13 +109,15 @@ void AddSizes(const proto::Manifest& manifest, proto::Report& report) {
   std::vector<const proto::ManifestFile*> files;
   for (const proto::ManifestFile& file : manifest.files()) files.push_back(&file);
   std::ranges::stable_sort(files, std::greater(), &proto::ManifestFile::json_bytes);
-  for (size_t i = 0; i < std::min(files.size(), kLargestShown); ++i)
+  for (size_t i = 0; i < std::min(files.size(), kLargestShown); ++i) {
     *report.add_largest() = *files[i];
+  }
   // The bins end at 1, 2, 5, 10, 20 and so on.
   for (uint64_t step = 0, end = 1; !files.empty(); end = ++step % 3 == 2 ? end * 5 / 2 : end * 2) {
     const size_t before = files.size();
-    while (!files.empty() && (files.back()->json_bytes() < end || end > UINT64_MAX / 8))
+    while (!files.empty() && (files.back()->json_bytes() < end || end > UINT64_MAX / 8)) {
       files.pop_back();
+    }
     if (files.size() == before && report.sizes().empty()) continue;
     proto::SizeBin& bin = *report.add_sizes();
     bin.set_json_bytes_below(end);

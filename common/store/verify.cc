@@ -85,12 +85,14 @@ absl::StatusOr<proto::VerifyReport> Verify(Store& store) {
     if (present.erase(files[i].name()) == 0) missing.insert(files[i].name());
   }
   for (int i = 0; i < files.size() && !missing.empty(); ++i) {
-    if (files[i].is_index() && !findings[i])
+    if (files[i].is_index() && !findings[i]) {
       RETURN_IF_ERROR(FindDeadLinks(store, files[i], missing, report));
+    }
   }
   for (const auto& [name, size] : present) {
-    if (CountsAsStray(name))
+    if (CountsAsStray(name)) {
       *report.add_findings() = Found("stray", name, "the manifest does not list it");
+    }
   }
   report.set_ok(report.findings().empty());
   report.set_files(files.size());

@@ -49,8 +49,9 @@ std::vector<uint32_t> RefineGroups(Grouping& grouping, uint32_t begin, uint32_t 
   std::vector<KeyedRow> keyed(rows.size());
   for (const Codes* column : columns) {
     const int bits = BitsOf(*column);
-    for (size_t i = 0; bits > 0 && i < rows.size(); ++i)
+    for (size_t i = 0; bits > 0 && i < rows.size(); ++i) {
       keyed[i] = keyed[i] << bits | (*column)[rows[i]];
+    }
   }
   for (size_t i = 0; i < rows.size(); ++i) keyed[i] = keyed[i] << kKeyBits | rows[i];
 
@@ -82,8 +83,9 @@ void RefineByOneKey(Grouping& grouping, absl::Span<const Codes* const> columns) 
     starts[i] = RefineGroups(grouping, batches[i], batches[i + 1], columns);
   });
   grouping.starts.clear();
-  for (const auto& some : starts)
+  for (const auto& some : starts) {
     grouping.starts.insert(grouping.starts.end(), some.begin(), some.end());
+  }
   grouping.starts.push_back(grouping.rows.size());
 }
 

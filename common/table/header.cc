@@ -121,8 +121,9 @@ class HeaderSearch {
       const auto found = absl::c_find(wanted_, name);
       const int column = static_cast<int>(found - wanted_.begin());
       if (found == wanted_.end()) {
-        if (!absl::c_linear_search(table_.ignored_headers, name))
+        if (!absl::c_linear_search(table_.ignored_headers, name)) {
           unused.push_back(best_.cells[cell]);
+        }
       } else if (absl::c_linear_search(best_.columns, column)) {
         Fail("is in the header twice", table_.columns[column].name);
       } else {

@@ -59,12 +59,14 @@ absl::StatusOr<bool> ApplyLookups(const Job& job, Table& table, const AnswerSour
     ASSIGN_OR_RETURN(const std::optional<proto::Answers> answers, source(lookup, keys));
     complete = complete && answers;
     if (!complete) continue;
-    if (answers->answers_size() != std::ssize(keys))
+    if (answers->answers_size() != std::ssize(keys)) {
       return absl::InternalError("the answers do not fit the keys");
+    }
     used.push_back(answers->SerializeAsString());
     std::vector<const proto::Answer*> of_key(key.values.size());
-    for (size_t i = 0; i < codes.size(); ++i)
+    for (size_t i = 0; i < codes.size(); ++i) {
       of_key[codes[i]] = &answers->answers(static_cast<int>(i));
+    }
     AddColumns(job, lookup, of_key, table, problems);
     ApplyRules(table, problems, ++stage);
   }

@@ -64,18 +64,29 @@ Interner MergeCells(std::vector<Stretch*>& stretches, int index, Column& column,
   for (Stretch* stretch : stretches) {
     const Stretch::Cells cells = std::move(stretch->columns[index]);
     std::vector<Code> merged;
-    merged.reserve(cells.texts.texts().size());
-    for (const absl::string_view text : cells.texts.texts()) merged.push_back(texts.Add(text));
+    texts.AddAll(cells.texts.texts(), merged);
     for (const uint32_t number : cells.numbers) *next++ = merged[number];
   }
+  texts.Seal();
   return texts;
 }
 
-absl::StatusOr<Value> ParseCell(const Job& job, Type type, absl::string_view cell,
-                                const Notation& notation) {
+// Threads that share a pattern contend for its lock, so one with many cells takes its own copies.
+std::vector<Forbidden> PatternsFor(size_t cells, std::vector<Forbidden> patterns) {
+  constexpr size_t kWorthCompiling = 10'000;
+  if (cells < kWorthCompiling) return patterns;
+  for (Forbidden& forbidden : patterns) {
+    const RE2& shared = *forbidden.pattern;
+    forbidden.pattern = std::make_shared<RE2>(shared.pattern(), shared.options());
+  }
+  return patterns;
+}
+
+absl::StatusOr<Value> ParseCell(const std::vector<Forbidden>& patterns, Type type,
+                                absl::string_view cell, const Notation& notation) {
   absl::StatusOr<Value> value = ParseValue(type, cell, notation);
   if (value.ok() && type != Type::kText && type != Type::kList) return value;
-  for (const Forbidden& forbidden : job.forbidden) {
+  for (const Forbidden& forbidden : patterns) {
     if (RE2::PartialMatch({cell.data(), cell.size()}, *forbidden.pattern)) {
       return Refusal(forbidden.message);
     }
@@ -93,8 +104,9 @@ void TypeColumn(const Job& job, const Interner& interner, int index, Table& tabl
   std::vector<Value> values(texts.size());
   std::vector<absl::Status> faults(texts.size());
   ParallelForRuns(texts.size(), 64 << 10, [&](size_t begin, size_t end) {
+    const std::vector<Forbidden> patterns = PatternsFor(end - begin, job.forbidden);
     for (size_t i = begin; i < end; ++i) {
-      absl::StatusOr<Value> value = ParseCell(job, spec.type, texts[i], notation);
+      absl::StatusOr<Value> value = ParseCell(patterns, spec.type, texts[i], notation);
       faults[i] = value.status();
       if (value.ok()) values[i] = *std::move(value);
     }

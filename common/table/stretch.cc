@@ -1,5 +1,6 @@
 #include "common/table/stretch.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "common/base/text.h"
 #include "common/table/csv.h"
 #include "common/table/text_file.h"
@@ -12,12 +13,16 @@ class StretchReader {
   StretchReader(const Header& header, Stretch& stretch)
       : header_(header),
         stretch_(stretch),
-        row_(stretch.columns.size()),
+        batch_(stretch.columns.size() * kBatchRows),
         past_header_(stretch.begin > 0) {
     for (Stretch::Cells& column : stretch.columns) column.texts.Add("");
   }
 
   absl::Status Read(TextFile& file, uint64_t end) {
+    const absl::Cleanup finish = [&] {
+      InternBatch();
+      for (Stretch::Cells& column : stretch_.columns) column.texts.Seal();
+    };
     CsvParser parser(header_.separator, *this);
     // The byte before `begin` tells whether a line starts there.
     bool in_earlier_line = stretch_.begin > 0;
@@ -57,7 +62,9 @@ class StretchReader {
     }
     filled_ = filled_ || !Trimmed(text).empty();
     const int column = header_.columns[index];
-    if (column != Header::kUnused) row_[column] = stretch_.columns[column].texts.Add(text);
+    if (column == Header::kUnused) return;
+    batch_[column * kBatchRows + batch_rows_] = {batch_text_.size(), text.size()};
+    batch_text_.append(text.data(), text.size());
   }
 
   void OnRow(size_t cells, uint32_t line) {
@@ -67,24 +74,45 @@ class StretchReader {
                (filled_ && (cells < header_.columns.size() || cells > header_.widest_row))) {
       stretch_.misfits.push_back({line, static_cast<uint32_t>(cells)});
     } else if (filled_ && !RepeatsHeader()) {
-      for (size_t column = 0; column < row_.size(); ++column) {
-        stretch_.columns[column].numbers.push_back(row_[column]);
-      }
       stretch_.lines.push_back(line);
+      ++batch_rows_;
     }
+    if (batch_rows_ == kBatchRows || batch_text_.size() > kBatchBytes) InternBatch();
     filled_ = overflows_ = false;
   }
 
  private:
+  // Cells wait in a batch, to be interned a column at a time.
+  static constexpr size_t kBatchRows = 250;
+  static constexpr size_t kBatchBytes = 256 << 10;
+  struct Extent {
+    size_t start = 0;
+    size_t size = 0;
+  };
+
+  absl::string_view BatchCell(size_t column, size_t row) const {
+    const Extent extent = batch_[column * kBatchRows + row];
+    return {batch_text_.data() + extent.start, extent.size};
+  }
+
+  void InternBatch() {
+    std::array<absl::string_view, kBatchRows> texts;
+    for (size_t column = 0; column < stretch_.columns.size(); ++column) {
+      for (size_t row = 0; row < batch_rows_; ++row) texts[row] = BatchCell(column, row);
+      Stretch::Cells& cells = stretch_.columns[column];
+      cells.texts.AddAll({texts.data(), batch_rows_}, cells.numbers);
+    }
+    batch_rows_ = 0;
+    batch_text_.clear();
+  }
+
   // As where part files were joined end to end. One column alone proves nothing.
   bool RepeatsHeader() const {
     size_t same = 0;
     for (size_t cell = 0; cell < header_.columns.size(); ++cell) {
       const int column = header_.columns[cell];
       if (column == Header::kUnused) continue;
-      if (Trimmed(stretch_.columns[column].texts.texts()[row_[column]]) != header_.cells[cell]) {
-        return false;
-      }
+      if (Trimmed(BatchCell(column, batch_rows_)) != header_.cells[cell]) return false;
       ++same;
     }
     return same > 1;
@@ -92,7 +120,9 @@ class StretchReader {
 
   const Header& header_;
   Stretch& stretch_;
-  std::vector<uint32_t> row_;
+  std::vector<Extent> batch_;  // By column, and then row. A column that the file lacks stays empty.
+  std::string batch_text_;
+  size_t batch_rows_ = 0;
   bool past_header_;
   bool filled_ = false;
   bool overflows_ = false;

@@ -58,8 +58,9 @@ absl::Status Asker::Call(const LookupSpec& lookup, const std::vector<std::string
     const auto batch = absl::MakeSpan(keys).subspan(call * lookup.batch, lookup.batch);
     ASSIGN_OR_RETURN(proto::Answers answers,
                      service.Ask(batch, connection, stop.get_token(), complain));
-    for (proto::Answer& answer : *answers.mutable_answers())
+    for (proto::Answer& answer : *answers.mutable_answers()) {
       answer.set_received(absl::ToUnixSeconds(absl::Now()));
+    }
     return saved.Add(answers);
   };
   const auto work = [&] {

@@ -16,9 +16,10 @@ using Json = rapidjson::Value;
 bool NestsDeeperThan(const Json& json, size_t depth) {
   if (!json.IsArray() && !json.IsObject()) return false;
   if (depth == 0) return true;
-  if (json.IsArray())
+  if (json.IsArray()) {
     return std::any_of(json.Begin(), json.End(),
                        [&](const Json& item) { return NestsDeeperThan(item, depth - 1); });
+  }
   return std::any_of(json.MemberBegin(), json.MemberEnd(),
                      [&](const auto& member) { return NestsDeeperThan(member.value, depth - 1); });
 }
@@ -31,8 +32,9 @@ const Json* At(const Json& json, const std::string& pointer) {
 absl::StatusOr<std::string> CellOf(const Json* json) {
   if (json == nullptr || json->IsNull()) return "";
   if (json->IsBool()) return json->GetBool() ? "true" : "false";
-  if (json->IsObject())
+  if (json->IsObject()) {
     return absl::InternalError("a value is an object; point at one of its members");
+  }
   if (json->IsString()) {
     std::string text(json->GetString(), json->GetStringLength());
     if (!IsUtf8(text)) return Failure("the reply is not valid UTF-8");
@@ -60,8 +62,9 @@ class Records {
     } else if (lookup_.is_get()) {
       return AddListed(records);
     } else {
-      for (const auto& member : records.GetObject())
+      for (const auto& member : records.GetObject()) {
         RETURN_IF_ERROR(Add(&member.name, member.value));
+      }
     }
     return absl::OkStatus();
   }
@@ -70,8 +73,9 @@ class Records {
 
  private:
   absl::Status AddListed(const Json& record) {
-    if (!lookup_.record_key && !lookup_.is_get())
+    if (!lookup_.record_key && !lookup_.is_get()) {
       return absl::InternalError("the records are an array, so the lookup needs `record_key`");
+    }
     const Json asked(keys_.front().data(), keys_.front().size());
     return Add(lookup_.record_key ? At(record, *lookup_.record_key) : &asked, record);
   }
@@ -83,8 +87,9 @@ class Records {
     if (found == of_key_.end() && lookup_.is_get() && !key.empty()) return absl::OkStatus();
     if (found == of_key_.end()) return Failure("the reply has a record whose key was not asked");
     if (record.IsNull()) return absl::OkStatus();
-    if (!record.IsObject() && !record.IsArray() && !lookup_.adds.front().pointer.empty())
+    if (!record.IsObject() && !record.IsArray() && !lookup_.adds.front().pointer.empty()) {
       return Failure("a record is not an object");
+    }
     proto::Answer answer;
     answer.set_key(key);
     for (const LookupSpec::Added& added : lookup_.adds) {
@@ -111,9 +116,10 @@ absl::StatusOr<proto::Answers> ParseReply(const LookupSpec& lookup,
   rapidjson::Document document;
   document.Parse<rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag>(
       body.data(), body.size());
-  if (document.HasParseError())
+  if (document.HasParseError()) {
     return Failure("the reply is not JSON: ",
                    rapidjson::GetParseError_En(document.GetParseError()));
+  }
   if (NestsDeeperThan(document, kMaxReplyDepth)) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the reply nests deeper than the limit of ", kMaxReplyDepth));

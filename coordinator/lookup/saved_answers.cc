@@ -40,8 +40,9 @@ absl::StatusOr<int64_t> ReadBatches(const fs::path& path,
   for (int64_t whole = 0;; whole = stream.ByteCount()) {
     proto::SavedBatch batch;
     proto::Answers answers;
-    if (!google::protobuf::util::ParseDelimitedFromZeroCopyStream(&batch, &stream, nullptr))
+    if (!google::protobuf::util::ParseDelimitedFromZeroCopyStream(&batch, &stream, nullptr)) {
       return whole;
+    }
     const absl::Status status = Unseal(batch.sealed(), answers);
     if (absl::IsDataLoss(status)) return whole;
     RETURN_IF_ERROR(status);
@@ -66,8 +67,9 @@ absl::Status SavedAnswers::Lock() {
 absl::Status SavedAnswers::Read() {
   std::error_code ignored;
   if (lock_ && options_.refresh) fs::remove(path_, ignored);
-  if (lock_ && options_.continues && !options_.refresh && !fs::exists(path_, ignored))
+  if (lock_ && options_.continues && !options_.refresh && !fs::exists(path_, ignored)) {
     fs::rename(Finished(), path_, ignored);
+  }
   RETURN_IF_ERROR(ReadOthers());
   if (options_.refresh && !lock_) return absl::OkStatus();
   ASSIGN_OR_RETURN(const int64_t whole,
@@ -85,12 +87,15 @@ absl::Status SavedAnswers::ReadOthers() {
     const auto idle = fs::file_time_type::clock::now() - entry.last_write_time(ignored);
     const bool stale = options_.refresh || absl::FromChrono(idle) > max_age_;
     if (lock_ && entry.path().extension() == ".done" &&
-        (options_.refresh || (stale && idle > kKeptWhenFinished)))
+        (options_.refresh || (stale && idle > kKeptWhenFinished))) {
       fs::remove(entry, ignored);
+    }
     if (stale || entry.path() == path_) continue;
     RETURN_IF_ERROR(ReadBatches(entry, [&](proto::Answer& answer) {
-                      if (absl::FromUnixSeconds(static_cast<int64_t>(answer.received())) <= oldest)
+                      if (absl::FromUnixSeconds(static_cast<int64_t>(answer.received())) <=
+                          oldest) {
                         return;
+                      }
                       proto::Answer& newest = others_[answer.key()];
                       if (answer.received() >= newest.received()) newest = std::move(answer);
                     }).status());

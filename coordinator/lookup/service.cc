@@ -39,8 +39,9 @@ absl::Duration RetryAfter(const HttpReply& reply) {
                ? parsed
                : time;
   };
-  if (uint32_t seconds = 0; absl::SimpleAtoi(Header(reply, "retry-after"), &seconds))
+  if (uint32_t seconds = 0; absl::SimpleAtoi(Header(reply, "retry-after"), &seconds)) {
     return absl::Seconds(seconds);
+  }
   const absl::Time now = date("date", absl::Now());
   return date("retry-after", now) - now;
 }
@@ -61,8 +62,9 @@ absl::StatusOr<LookupService> LookupService::Create(const LookupSpec& lookup, Pa
     re2::StringPiece rest(pattern);
     for (std::string variable; RE2::FindAndConsume(&rest, R"(\$\{(\w+)\})", &variable);) {
       const std::string& secret = service.secrets_.emplace_back(Trimmed(Environment(variable)));
-      if (secret.empty())
+      if (secret.empty()) {
         return Refusal("the lookup's header ", name, " needs the environment variable ", variable);
+      }
       replacements.emplace_back("${" + variable + "}", secret);
     }
     const std::string& value = service.headers_[name] = absl::StrReplaceAll(pattern, replacements);
@@ -88,8 +90,9 @@ absl::StatusOr<proto::Answers> LookupService::Ask(
                       .limit = kMaxReplyBytes};
   request.headers.emplace("Accept", "application/json");
   if (!lookup_->is_get()) {
-    for (const std::string& key : keys)
+    for (const std::string& key : keys) {
       AppendJsonString(key, request.json += request.json.empty() ? R"({"keys":[)" : ",");
+    }
     request.json += "]}";
   }
   for (int64_t attempt = 1;; ++attempt) {
@@ -98,13 +101,15 @@ absl::StatusOr<proto::Answers> LookupService::Ask(
     if (answers.ok()) return answers;
     std::string cause =
         absl::StrCat(request.url.Origin(), request.url.target, ": ", answers.status().message());
-    if (reply.ok())
+    if (reply.ok()) {
       absl::StrAppend(&cause, "; status ", reply->status, ", reply ",
                       Quoted(WithoutSecrets(reply->body)));
+    }
     cause = WithoutSecrets(cause);
     if (!absl::IsUnavailable(answers.status())) return Failure(cause);
-    if (attempt == lookup_->attempts)
+    if (attempt == lookup_->attempts) {
       return Failure(cause, "; gave up after ", Counted(attempt, "attempt"));
+    }
     on_retry(cause);
     SleepUnlessStopped(Backoff(attempt), stop);
   }
@@ -115,20 +120,23 @@ absl::StatusOr<HttpReply> LookupService::Follow(HttpRequest request, HttpConnect
   for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
     if (!pace_->Begin(lookup_->per_second, stop)) return absl::CancelledError("stopped");
     absl::StatusOr<HttpReply> reply = connection.Send(request);
-    if (reply.ok() && reply->status != 200)
+    if (reply.ok() && reply->status != 200) {
       pace_->Pause(std::min(RetryAfter(*reply), kLongestPause));
+    }
     pace_->End();
     const int status = reply.ok() ? reply->status : 0;
     const bool keeps_the_request =
         status == 307 || status == 308 || (status >= 301 && status <= 303 && lookup_->is_get());
     if (!keeps_the_request) return reply;
     const absl::StatusOr<Url> next = ParseUrl(Header(*reply, "location"), &request.url);
-    if (!next.ok() || (request.url.tls && !next->tls))
+    if (!next.ok() || (request.url.tls && !next->tls)) {
       return absl::InternalError("it redirects to an address that is not safe");
+    }
     if (next->Origin() != request.url.Origin()) {
       request.headers.clear();
-      if (WithoutSecrets(next->target) != next->target)
+      if (WithoutSecrets(next->target) != next->target) {
         return absl::InternalError("it redirects a secret to another host");
+      }
     }
     request.url = *next;
   }
@@ -142,17 +150,20 @@ absl::StatusOr<proto::Answers> LookupService::Judge(const HttpReply& reply,
     none.add_answers()->set_key(keys.front());
     return none;
   }
-  if (RetryAfter(reply) > kLongestPause)
+  if (RetryAfter(reply) > kLongestPause) {
     return absl::InternalError("the service asks for a pause of over an hour");
-  if (reply.status == 408 || reply.status == 429 || reply.status >= 500)
+  }
+  if (reply.status == 408 || reply.status == 429 || reply.status >= 500) {
     return Failure("the service is not available");
+  }
   if (reply.status != 200) return absl::InternalError("the service refuses");
   ASSIGN_OR_RETURN(proto::Answers answers, ParseReply(*lookup_, keys, reply.body));
   for (const proto::Answer& answer : answers.answers()) {
     for (const std::string& value : answer.values()) {
-      if (WithoutSecrets(value) != value)
+      if (WithoutSecrets(value) != value) {
         return absl::InternalError(
             "an answer holds a header's secret, which must not be published");
+      }
     }
   }
   return answers;

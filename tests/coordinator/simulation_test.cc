@@ -81,8 +81,9 @@ class Simulation {
 
   // A message may be lost, late or repeated.
   void Send(const std::function<void()>& arrive) {
-    for (int copies = Mishap(8) ? 0 : Mishap(8) ? 2 : 1; copies > 0; --copies)
+    for (int copies = Mishap(8) ? 0 : Mishap(8) ? 2 : 1; copies > 0; --copies) {
       After(Mishap(10) ? Below(15'000) : Below(20), arrive);
+    }
   }
 
   void StartCoordinator() {
@@ -128,8 +129,9 @@ class Simulation {
       const Scheduler::Task& task = scheduler_->tasks()[index];
       absl::StrAppend(&text, "\nfile ", index, " in state ", static_cast<int>(task.state), ", ",
                       task.failures, " failures:");
-      for (const auto& [worker, error] : task.errors)
+      for (const auto& [worker, error] : task.errors) {
         absl::StrAppend(&text, " ", worker, " ", error, ";");
+      }
     }
     return text;
   }
@@ -164,8 +166,9 @@ class Simulation {
     Machine& machine = machines_[i];
     proto::SyncRequest& request = machine.request;
     request.set_sequence(request.sequence() + 1);
-    for (const proto::Result& result : std::exchange(machine.results, {}))
+    for (const proto::Result& result : std::exchange(machine.results, {})) {
       *request.add_results() = result;
+    }
     request.clear_holding();
     for (const auto& [ticket, file] : machine.held) request.add_holding(ticket);
     Send([this, i, request, session = machine.session, life = machine.life] {
@@ -187,8 +190,9 @@ class Simulation {
           << "recorded twice";
     }
     Send([this, i, reply, life, sequence = request.sequence()] {
-      if (machines_[i].life == life)
+      if (machines_[i].life == life) {
         OnMachine(i, 0, [this, i, reply, sequence] { Obey(i, reply, sequence); });
+      }
     });
   }
 
@@ -196,8 +200,9 @@ class Simulation {
     Machine& machine = machines_[i];
     // A call that has timed out gets no reply.
     if (sequence != machine.request.sequence() ||
-        std::exchange(machine.last_answered, sequence) == sequence)
+        std::exchange(machine.last_answered, sequence) == sequence) {
       return;
+    }
     if (reply.order() == proto::SyncReply::JOIN_AGAIN) return Boot(i);
     machine.request.clear_results();
     for (const uint64_t ticket : reply.abandon()) machine.held.erase(ticket);

@@ -19,8 +19,9 @@ tables:
               d: {type: date, optional: true}, e: {type: boolean, optional: true}, f: {type: list, optional: true}}
 outputs: {o: {bucket: [], file: o.json, document: [t.a]}})"});
   static const File kFile = *File::CreateNameless();
-  if (ftruncate(kFile.descriptor(), 0) != 0 || pwrite(kFile.descriptor(), data, size, 0) < 0)
+  if (ftruncate(kFile.descriptor(), 0) != 0 || pwrite(kFile.descriptor(), data, size, 0) < 0) {
     std::abort();
+  }
   Problems problems;
   problems.Prepare({"t.csv"}, {});
   Table table = ReadTable(kJob, 0, {{0, "t.csv", kFile.path(), size}}, problems, size / 2 + 2);

@@ -22,7 +22,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       for (int n = 0; n <= 3 * data[i + 3]; ++n) text += text[text.size() - distance];
     }
   }
-  if (!InflatesTo(DeflateWithHints(text, hints, size_t{data[0]} * data[0] + 200), text))
+  if (!InflatesTo(DeflateWithHints(text, hints, size_t{data[0]} * data[0] + 200), text)) {
     std::abort();
+  }
   return 0;
 }

@@ -16,7 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     Unseal(bytes, segment).IgnoreError();
   }
   const absl::StatusOr<proto::Manifest> manifest = ParseManifest({data, size});
-  if (manifest.ok() && ToJson(ParseManifest(ToJson(*manifest)).value()) != ToJson(*manifest))
+  if (manifest.ok() && ToJson(ParseManifest(ToJson(*manifest)).value()) != ToJson(*manifest)) {
     std::abort();
+  }
   return 0;
 }

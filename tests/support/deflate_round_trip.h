@@ -12,8 +12,8 @@ namespace fanjoin {
 // Deflates `text` in blocks of this size, under these hints, whose offsets are in the whole text.
 // The result is a raw deflate stream with a final block.
 inline std::string DeflateWithHints(const std::string& text, const std::vector<Hint>& hints,
-                                    size_t block_size) {
-  static HintedDeflater deflater;
+                                    size_t block_size, LaneWidth lanes = WidestLanes()) {
+  HintedDeflater deflater(lanes);
   std::string out;
   auto next_hint = hints.begin();
   for (size_t begin = 0; begin == 0 || begin < text.size(); begin += block_size) {

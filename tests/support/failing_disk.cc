@@ -18,8 +18,9 @@ bool Fails(const std::string& path, int error) {
   static std::atomic<long> calls = 0;
   if (!path.starts_with(std::getenv("FAIL_UNDER"))) return false;
   const long call = ++calls;
-  if (call < std::stol(std::getenv("FAIL_FROM")) || call > std::stol(std::getenv("FAIL_TO")))
+  if (call < std::stol(std::getenv("FAIL_FROM")) || call > std::stol(std::getenv("FAIL_TO"))) {
     return false;
+  }
   std::fputs("[fault]\n", stdout);
   errno = error;
   return true;

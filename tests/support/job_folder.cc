@@ -43,8 +43,9 @@ Files JobFolder::Write(const LoadedJob& loaded, Crew::Options options) const {
   EXPECT_EQ(Work(loaded, *store, options, coordinator->session(), "test", sync, {}),
             proto::SyncReply::COMPLETE);
   Files files;
-  for (const OutputFile& file : loaded.files())
+  for (const OutputFile& file : loaded.files()) {
     files[file.name] = store->Get(file.name).value_or("missing");
+  }
   return files;
 }
 

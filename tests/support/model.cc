@@ -72,8 +72,9 @@ std::string Render(const Part& part, const Rows& rows) {
   std::vector<std::string> items;
   if (part.kind == Part::kConstant) return "7";
   if (part.kind == Part::kArray) {
-    for (const auto& [key, some] : Elements(part, rows))
+    for (const auto& [key, some] : Elements(part, rows)) {
       items.push_back(Render(part.children[0], some));
+    }
     return "[" + absl::StrJoin(items, ",") + "]";
   }
   if (part.kind == Part::kObject) {

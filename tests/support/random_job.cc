@@ -24,8 +24,9 @@ std::vector<Spelling> WideValues() {
   std::mt19937 random(1);
   for (int i = 100; i < 200; ++i) {
     std::string& word = words.emplace_back(std::to_string(i));
-    for (int n = i % 25 == 0 ? 2500 : i % 7; n > 0; --n)
+    for (int n = i % 25 == 0 ? 2500 : i % 7; n > 0; --n) {
       word += static_cast<char>('a' + random() % 26);
+    }
   }
   return Words(words);
 }
@@ -40,11 +41,13 @@ class Dealer {
     for (size_t i = 0; i < job_.tables.size(); ++i) {
       DrawTable(i);
       const TableData& table = job_.tables[i];
-      if (i == 0 || (!table.left && std::ranges::count(never_null, table.parent) > 0))
+      if (i == 0 || (!table.left && std::ranges::count(never_null, table.parent) > 0)) {
         never_null.push_back(i);
+      }
     }
-    for (size_t n = Below(3); n > 0; --n)
+    for (size_t n = Below(3); n > 0; --n) {
       job_.bucket.push_back({never_null[Below(never_null.size())], kBucketColumn});
+    }
     job_.document = OneIn(10) ? DrawArray(0) : DrawObject(0, /*outer=*/true);
     for (size_t i = 0; i < job_.document.children.size() && job_.document.kind == Part::kObject;
          ++i) {
@@ -52,8 +55,10 @@ class Dealer {
       if (member.kind != Part::kArray || member.where) continue;
       std::vector<Ref> refs = DirectRefs(member.children[0]);
       refs.insert(refs.end(), member.per.begin(), member.per.end());
-      if (!refs.empty() && std::ranges::count(refs, refs[0].table, &Ref::table) == std::ssize(refs))
+      if (!refs.empty() &&
+          std::ranges::count(refs, refs[0].table, &Ref::table) == std::ssize(refs)) {
         job_.split = i;
+      }
     }
     return job_;
   }
@@ -202,8 +207,9 @@ std::string ToYaml(const RandomJob& job) {
   for (size_t i = 0; i < job.tables.size(); ++i) {
     const TableData& table = job.tables[i];
     absl::StrAppend(&text, "  t", i, ":\n    file: t", i, ".csv\n    columns: {");
-    for (const ColumnKind& column : Columns())
+    for (const ColumnKind& column : Columns()) {
       absl::StrAppend(&text, column.name, ": {type: ", column.type, ", optional: true}, ");
+    }
     absl::StrAppend(&text, "}\n", table.where ? "    where: " + Yaml(*table.where) + "\n" : "");
     if (i == 0) continue;
     const auto equality = [&](std::string* out, const auto& on) {

@@ -14,11 +14,14 @@ std::string Noise(size_t size, uint32_t seed) {
   return text;
 }
 
-// The size of the stream, once zlib has agreed with it.
+// The size of the stream, once zlib and the narrower processors have agreed with it.
 size_t RoundTrip(const std::string& text, const std::vector<Hint>& hints,
                  size_t block_size = 1 << 18) {
   const std::string stream = DeflateWithHints(text, hints, block_size);
   EXPECT_TRUE(InflatesTo(stream, text));
+  for (const LaneWidth lanes : {LaneWidth::kPlain, std::min(LaneWidth::kAvx2, WidestLanes())}) {
+    EXPECT_TRUE(DeflateWithHints(text, hints, block_size, lanes) == stream);
+  }
   return stream.size();
 }
 

@@ -56,7 +56,7 @@ struct SymbolWriter {
   void PutSymbol(size_t symbol) { Put(codes->lit_table[symbol], codes->lit_table_sizes[symbol]); }
 
   // Most runs are a number. A loop of that unforeseeable length costs more than eight look-ups.
-  [[gnu::always_inline]] void Literals(const char* begin, const char* end) {
+  void Literals(const char* begin, const char* end) {
     constexpr ptrdiff_t kAtOnce = 8;
     do {
       const ptrdiff_t some = std::min(end - begin, kAtOnce);
@@ -100,19 +100,18 @@ struct SymbolWriter {
   uint64_t count;
 };
 
-// The same code, compiled also for processors that shift and count bits in one step.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-[[gnu::target_clones("default", "arch=x86-64-v3")]]
-#endif
-SymbolWriter
-WriteSymbols(const Block& block, MatchHistory& history, SymbolWriter writer) {
-  return Matcher(block, history, writer).Run();
+template <typename Symbols>
+Symbols Parse(LaneWidth width, const Block& block, MatchHistory& history, const Symbols& symbols) {
+  return WithLanes(width,
+                   [&](auto lanes) { return Matcher(lanes, block, history, symbols).Run(); });
 }
 
 }  // namespace
 
-HintedDeflater::HintedDeflater()
-    : history_(std::make_unique<MatchHistory>()), codes_(std::make_unique<HuffmanCodes>()) {}
+HintedDeflater::HintedDeflater(LaneWidth lanes)
+    : lanes_(lanes),
+      history_(std::make_unique<MatchHistory>()),
+      codes_(std::make_unique<HuffmanCodes>()) {}
 
 HintedDeflater::~HintedDeflater() = default;
 
@@ -123,7 +122,7 @@ double HintedDeflater::Begin(const Block& first) {
       std::ranges::lower_bound(first.hints, kSample, {}, &Hint::offset) - first.hints.begin());
   isal_huff_histogram histogram{};
   *history_ = {};
-  const uint64_t matched = Matcher(sample, *history_, SymbolCounter{&histogram}).Run().matched;
+  const uint64_t matched = Parse(lanes_, sample, *history_, SymbolCounter{&histogram}).matched;
   // What the sample lacks is rare, but not impossible.
   for (uint64_t& count : histogram.lit_len_histogram) count = 8 * count + 1;
   for (uint64_t& count : histogram.dist_histogram) count = 8 * count + 1;
@@ -140,8 +139,8 @@ void HintedDeflater::Compress(const Block& block, std::string& out) {
     bits_ = codes_->deflate_hdr[codes_->deflate_hdr_count] & ((1 << bit_count_) - 1);
   }
   output_.resize(std::max(output_.size(), 2 * block.text.size() + 32));  // No code has 16 bits.
-  SymbolWriter writer =
-      WriteSymbols(block, *history_, {codes_.get(), output_.data(), bits_, bit_count_});
+  SymbolWriter writer = Parse(lanes_, block, *history_,
+                              SymbolWriter{codes_.get(), output_.data(), bits_, bit_count_});
   if (block.last) {
     // An empty stored block brings the stream to a byte boundary.
     writer.PutSymbol(kEndOfBlock);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "worker/deflate/block.h"
+#include "worker/deflate/lane_width.h"
 
 namespace fanjoin {
 
@@ -16,7 +17,8 @@ struct HuffmanCodes;
 // block. docs/encoder.md explains it.
 class HintedDeflater {
  public:
-  HintedDeflater();
+  // The lanes decide the speed, and never the bytes.
+  explicit HintedDeflater(LaneWidth lanes = WidestLanes());
   ~HintedDeflater();
 
   // Starts a stream, with Huffman codes fitted to the start of its first block. Returns the share
@@ -27,6 +29,7 @@ class HintedDeflater {
   void Compress(const Block& block, std::string& out);
 
  private:
+  LaneWidth lanes_;
   std::unique_ptr<MatchHistory> history_;
   std::unique_ptr<HuffmanCodes> codes_;
   std::vector<char> output_;

@@ -5,14 +5,10 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <utility>
 
 #include "worker/deflate/block.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "worker/deflate/lanes.h"
 
 namespace fanjoin {
 
@@ -27,10 +23,10 @@ struct MatchHistory {
 };
 
 // Parses one block. `Symbols` has Literals(begin, end) and Match(length, distance).
-template <typename Symbols>
+template <typename Lanes, typename Symbols>
 class Matcher {
  public:
-  Matcher(const Block& block, MatchHistory& history, Symbols symbols)
+  Matcher(Lanes /*lanes*/, const Block& block, MatchHistory& history, Symbols symbols)
       : block_(block),
         history_(history),
         symbols_(symbols),
@@ -40,7 +36,7 @@ class Matcher {
         done_(begin_),
         strings_known_(begin_) {}
 
-  [[gnu::always_inline]] Symbols Run() {
+  Symbols Run() {
     const uint32_t base = history_.position;
     for (const Hint& hint : block_.hints) {
       const uint32_t here = base + hint.offset;
@@ -68,48 +64,23 @@ class Matcher {
   static constexpr ptrdiff_t kLongestMatch = 258;
   static constexpr ptrdiff_t kWorthSearching = 48;
   static constexpr ptrdiff_t kLookBack = 192;
-  static constexpr ptrdiff_t kLanes = 16;
+  static constexpr ptrdiff_t kHashed = 16;
 
   template <size_t kSize>
   static uint32_t Exchange(std::array<uint32_t, kSize>& table, size_t tag, uint32_t position) {
     return std::exchange(table[tag % kSize], position);
   }
 
-  static uint64_t Word(const char* at) {
-    static_assert(std::endian::native == std::endian::little);
-    uint64_t word = 0;
-    std::memcpy(&word, at, sizeof word);
-    return word;
-  }
-
-  // A bit for each of kLanes bytes, set where they are equal.
-  static uint64_t Equal(const char* a, const char* b) {
-#ifdef __SSE2__
-    const auto load = [](const char* at) {
-      return _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
-    };
-    return static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(load(a), load(b))));
-#else
-    uint64_t bits = 0;
-    for (int i = 0; i < kLanes; ++i) bits |= uint64_t{a[i] == b[i]} << i;
-    return bits;
-#endif
-  }
-
-  [[gnu::always_inline]] static uint64_t Equal64(const char* a, const char* b) {
-    return Equal(a, b) | Equal(a + 16, b + 16) << 16 | Equal(a + 32, b + 32) << 32 |
-           Equal(a + 48, b + 48) << 48;
-  }
-
   // Writes the match at this distance, grown in both directions, if there is one.
-  [[gnu::always_inline]] bool TryMatch(const char* at, uint32_t distance) {
+  bool TryMatch(const char* at, uint32_t distance) {
     if (distance - 1 >= std::min<size_t>(kWindow, at - oldest_)) return false;
     const char* stop = at;
     uint64_t equal = 0;
-    while ((equal = Equal64(stop, stop - distance)) == UINT64_MAX && stop + 64 < end_) stop += 64;
+    while ((equal = Lanes::Equal(stop, stop - distance)) == UINT64_MAX && stop + 64 < end_)
+      stop += 64;
     stop = std::min(stop + std::countr_one(equal), end_);
     if (stop - at < kShortestMatch) return false;
-    const auto before = static_cast<uint16_t>(Equal(at - kLanes, at - kLanes - distance));
+    const uint64_t before = Lanes::Equal(at - 64, at - 64 - distance);
     at -= std::min<ptrdiff_t>({std::countl_one(before), at - done_, at - distance - oldest_});
 
     symbols_.Literals(done_, at);
@@ -125,11 +96,11 @@ class Matcher {
   }
 
   // A bit for each of 64 bytes, set at the quotes that open a string.
-  [[gnu::always_inline]] static uint64_t Openings(const char* at) {
+  static uint64_t Openings(const char* at) {
     const auto where = [](const char* text, char c) {
       std::array<char, 64> all{};
       all.fill(c);
-      return Equal64(text, all.data());
+      return Lanes::Equal(text, all.data());
     };
     return where(at, '"') &
            (where(at - 1, ',') | where(at - 1, '{') | where(at - 1, ':') | where(at - 1, '['));
@@ -138,8 +109,8 @@ class Matcher {
   // Where hints have failed, this looks for matches up to `stop`, and returns the end of what is
   // written. In JSON, repeats start at a string. A phrase that is new is most like the one before
   // it, so the strings just before count too.
-  [[gnu::always_inline]] const char* Search(const char* stop) {
-    stop = std::min(stop, end_ - kLanes);
+  const char* Search(const char* stop) {
+    stop = std::min(stop, end_ - kHashed);
     const char* from = std::max(strings_known_, done_ - std::min(kLookBack, done_ - begin_));
     while (from < stop) {
       uint64_t quotes = Openings(from);
@@ -147,7 +118,8 @@ class Matcher {
       for (; quotes != 0; quotes &= quotes - 1) {
         const char* at = from + std::countr_zero(quotes);
         const uint32_t here = history_.position + (at - begin_);
-        const uint64_t hash = (Word(at) * 0x9e3779b97f4a7c15 ^ Word(at + 8)) * 0xff51afd7ed558ccd;
+        const uint64_t hash =
+            (WordAt(at) * 0x9e3779b97f4a7c15 ^ WordAt(at + 8)) * 0xff51afd7ed558ccd;
         const uint32_t distance = here - Exchange(history_.of_string, hash >> 48, here);
         if (at >= done_) TryMatch(at, distance);
       }

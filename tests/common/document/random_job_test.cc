@@ -32,8 +32,9 @@ size_t ExpectTheModelsFiles(const model::RandomJob& job, size_t limit, uint64_t 
   for (auto& [name, text] : files) text = Gunzip(text);
   EXPECT_EQ(files, *expected);
   const std::vector<uint64_t> sizes = MeasureFiles(**loaded);
-  for (size_t i = 0; i < sizes.size(); ++i)
+  for (size_t i = 0; i < sizes.size(); ++i) {
     EXPECT_EQ(sizes[i], files[(*loaded)->files()[i].name].size());
+  }
   return files.size();
 }
 

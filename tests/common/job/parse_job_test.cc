@@ -57,8 +57,9 @@ TEST(ParseJob, RefusesAFileNameThatCouldLeaveOut) {
 
 TEST(ParseJob, RefusesWhatIsPastItsLimits) {
   std::string bomb = "a0: &a0 [x, x, x, x]\n";
-  for (int i = 1; i < 40; ++i)
+  for (int i = 1; i < 40; ++i) {
     absl::StrAppend(&bomb, "a", i, ": &a", i, absl::StrCat(" [*a", i - 1, ", *a", i - 1, "]\n"));
+  }
   EXPECT_THAT(ErrorOf(bomb), HasSubstr("aliases expanded"));
   EXPECT_THAT(ErrorOf("a: &a [*a]"), HasSubstr("nests deeper"));
   EXPECT_THAT(ErrorOf(WithDocument(std::string(70, '[') + "a.x" + std::string(70, ']'))),

@@ -43,8 +43,9 @@ TEST(ReadTable, GivesTheSameRowsAndLinesWhereverTheStretchesEnd) {
     problems.Prepare({"t.csv"}, {});
     const Table table = ReadTable(job, 0, *FindInputs(job, folder.path()), problems, stretch_bytes);
     std::vector<std::pair<std::string, uint32_t>> rows;
-    for (Row row = 0; row < table.rows; ++row)
+    for (Row row = 0; row < table.rows; ++row) {
       rows.emplace_back(table.columns[1][row].text, table.places[row].line);
+    }
     EXPECT_EQ(rows, expected) << stretch_bytes;
     EXPECT_TRUE(problems.groups().empty());
   }

@@ -82,15 +82,17 @@ TEST(Cell, ThatASpreadsheetChangedSaysSo) {
 }
 
 TEST(List, IsTrimmedSortedAndWithoutRepeats) {
-  for (const char* cell : {"11|22", "22, 11", "11|11|22|"})
+  for (const char* cell : {"11|22", "22, 11", "11|11|22|"}) {
     EXPECT_EQ(Read(Type::kList, {cell}), R"(["11","22"])");
+  }
 }
 
 TEST(Text, StaysText) {
   EXPECT_EQ(Read(Type::kText, {"\u00a0a\"\\\t\x01\r\n🙂 "}), R"("a\"\\\t\u0001\n🙂")");
   EXPECT_EQ(Read(Type::kText, {"=\"0450\""}), "\"0450\"");
-  for (const char* cell : {"a\x96", "\xed\xa0\x80", "\xc0\xaf"})
+  for (const char* cell : {"a\x96", "\xed\xa0\x80", "\xc0\xaf"}) {
     EXPECT_THAT(Read(Type::kText, {cell}), HasSubstr("`encoding`"));
+  }
 }
 
 }  // namespace
