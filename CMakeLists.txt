@@ -18,6 +18,10 @@ if(FANJOIN_SANITIZE)
                       -fno-sanitize=pointer-overflow)  # RapidJSON 1.1 adds to a null pointer.
   add_link_options(-fsanitize=${FANJOIN_SANITIZE})
 endif()
+if(FANJOIN_SANITIZE STREQUAL thread)
+  # Told of TSan, Protobuf's headers lay out maps otherwise than Debian's library does.
+  add_compile_options(-U__SANITIZE_THREAD__ -D_GLIBCXX_TSAN=1)
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/generated.cmake)

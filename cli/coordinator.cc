@@ -1,10 +1,24 @@
+#include <re2/re2.h>
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/process.h"
 #include "cli/supervisor.h"
+#include "common/base/machine.h"
+#include "common/base/text.h"
 #include "coordinator/server.h"
 
 namespace fanjoin {
+namespace {
+
+std::string WorkerCommandLine(std::string address, const Options& options) {
+  RE2::Replace(&address, R"(^(0\.0\.0\.0|\[::\]):)", HostName() + ":");
+  return absl::StrCat(
+      "fanjoin worker --coordinator ", address,
+      options.credentials.empty() ? "" : " --credentials " + ShellWord(options.credentials));
+}
+
+}  // namespace
 
 absl::Status CoordinatorCommand(const Options& options) {
   if (options.lease < absl::Seconds(1)) return Refusal("--lease must be at least 1s");
@@ -20,7 +34,7 @@ absl::Status CoordinatorCommand(const Options& options) {
                               : std::filesystem::absolute(options.out).string();
   server->Serve(supervisor.loader().source(), supervisor.loader().loaded(), out,
                 supervisor.coordinator());
-  Log("listening; start workers with: fanjoin worker --coordinator " + server->address());
+  Log("listening; start workers with: " + WorkerCommandLine(server->address(), options));
   absl::Status status = supervisor.Finish(StopToken());
   if (!StopToken().stop_requested()) supervisor.coordinator().AwaitFarewells();
   return status;

@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include <array>
-
 #include "absl/time/clock.h"
 #include "common/base/built_in.h"
+#include "common/base/machine.h"
 #include "common/base/text.h"
 #include "common/store/records.h"
 #include "worker/remote_job.h"
@@ -16,11 +15,7 @@ namespace {
 
 using Reply = proto::SyncReply;
 
-std::string NewWorkerName() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return absl::StrCat(host.data(), "-", getpid(), "-", RandomHex(2));
-}
+std::string NewWorkerName() { return absl::StrCat(HostName(), "-", getpid(), "-", RandomHex(2)); }
 
 class Member {
  public:

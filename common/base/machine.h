@@ -14,6 +14,8 @@ uint64_t UsableMemory(const std::filesystem::path& root = "/");
 // The most memory that this process has had resident.
 uint64_t PeakMemory();
 
+std::string HostName();
+
 // Empty if it is not set.
 std::string Environment(const std::string& variable);
 

@@ -179,7 +179,8 @@ absl::StatusOr<Job> ParseJob(const JobSource& source) {
   } catch (const YAML::DeepRecursion& error) {
     return Refusal(source.file, ":", error.mark.line + 1, ": the job nests deeper than the limit");
   } catch (const YAML::Exception& error) {
-    return Refusal(source.file, ":", error.mark.line + 1, ": not valid YAML: ", error.msg);
+    return Refusal(source.file, ":", error.mark.line + 1, ": not valid YAML: ", error.msg,
+                   "; check the indentation, and put quotes around text that has { [ # or :");
   }
   return job;
 }

@@ -95,14 +95,18 @@ Yaml Yaml::Required(absl::string_view key) const {
 }
 
 void Yaml::AllowKeys(std::initializer_list<std::string> keys) const {
+  if (*this && !is_map())
+    Fail("expected `key: value` pairs here, such as {", *keys.begin(), ": ...}");
   for (const auto& [key, value] : Entries()) value.Choose("key", key, keys);
 }
 
 size_t Yaml::Choose(absl::string_view what, const std::string& word,
                     const std::vector<std::string>& choices) const {
   const auto found = std::ranges::find(choices, word);
-  if (found == choices.end()) Fail("unknown ", what, " ", Quoted(word), NearestHint(word, choices));
-  return found - choices.begin();
+  if (found != choices.end()) return found - choices.begin();
+  const bool is_slip = choices.empty() || EditDistance(word, Nearest(word, choices)) <= 2;
+  Fail("unknown ", what, " ", Quoted(word),
+       is_slip ? NearestHint(word, choices) : "; the choices are " + absl::StrJoin(choices, ", "));
 }
 
 std::string Yaml::Canonical() const {

@@ -110,7 +110,7 @@ class Processes:
 
     def coordinator(self, *arguments, listen="127.0.0.1:0", **options):
         process = self.start("coordinator", *arguments, "--listen", listen, **options)
-        process.address = wait_until(lambda: re.search(r"--coordinator (\S+)\n", process.log()))[1]
+        process.address = wait_until(lambda: re.search(r"--coordinator (\S+)\s", process.log()))[1]
         return process
 
     def worker(self, address, *arguments, **options):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -213,3 +214,10 @@ def test_loopback_makes_a_private_token_and_any_other_address_needs_credentials(
     assert token.stat().st_mode & 0o077 == 0
     token.chmod(0o644)
     assert "chmod 600" in fanjoin("status", "--coordinator", coordinator.address, status=2).stderr
+
+
+def test_a_coordinator_on_every_address_tells_workers_its_name(filing, processes, tmp_path):
+    keys = tmp_path / "keys"
+    fanjoin("credentials", keys)
+    coordinator = processes.coordinator(*filing.job(), "--discard", "--credentials", keys, listen="0.0.0.0:0")
+    assert re.search(rf"--coordinator {os.uname().nodename}:\d+ --credentials {keys}\n", coordinator.log())

@@ -33,6 +33,13 @@ TEST(ParseJob, NamesTheLineAndTheNearestName) {
               HasSubstr("no join leads from a to b.y"));
 }
 
+TEST(ParseJob, ShowsANewcomerWhatToWrite) {
+  EXPECT_THAT(ErrorOf("tables: {a: a.csv}"), HasSubstr("such as {file: ...}"));
+  EXPECT_THAT(ErrorOf("tables: {a: {file: a.csv, columns: {x: {type: float}}}}"),
+              HasSubstr("the choices are text, integer, decimal"));
+  EXPECT_THAT(ErrorOf("outputs:\n  o:\n    file: {a.x}.json\n"), HasSubstr("put quotes around"));
+}
+
 TEST(ParseJob, RefusesJoinsThatAreNoTree) {
   EXPECT_THAT(ErrorOf(absl::StrCat(kTables, "joins:\n- a.x = b.x\n- b.x = c.x\n- c.x = a.x\n")),
               HasSubstr("job.yaml:5: this join makes a cycle"));
