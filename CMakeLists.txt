@@ -49,6 +49,13 @@ set_source_files_properties(common/document/measure.cc common/table/stretch.cc
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(fanjoin ${cli_sources})
 target_link_libraries(fanjoin PRIVATE coordinator worker CLI11::CLI11)
+if(NOT FANJOIN_SANITIZE)
+  # Loading frees many small blocks and then takes large ones. glibc cannot reuse the one for the
+  # other, and peaks up to half as high again.
+  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+  target_link_libraries(fanjoin PRIVATE ${MIMALLOC_LIBRARY})
+  set_source_files_properties(cli/process.cc PROPERTIES COMPILE_DEFINITIONS FANJOIN_MIMALLOC)
+endif()
 
 include(cmake/package.cmake)
 

@@ -1,12 +1,13 @@
 #include "cli/process.h"
 
+#include <mimalloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <new>
 #include <thread>
 
 #include "cli/console.h"
@@ -30,12 +31,16 @@ void AwaitSignals(sigset_t signals) {
 }
 
 void HandleExhaustedMemory() {
+#ifdef FANJOIN_MIMALLOC  // A sanitizer brings its own allocator, and its own report.
   static const std::string kMessage =
       "out of memory: the job needs more than the limit of " + FormatBytes(UsableMemory()) + "\n";
-  std::set_new_handler([] {
+  const auto on_error = [](int error, void* /*context*/) {
+    if (error != ENOMEM) std::abort();
     std::fputs(kMessage.c_str(), stderr);
     _exit(is_writing ? 1 : 2);
-  });
+  };
+  mi_register_error(on_error, nullptr);
+#endif
 }
 
 }  // namespace

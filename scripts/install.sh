@@ -4,7 +4,7 @@ set -euo pipefail
 
 build=(g++ cmake ninja-build pkg-config libgrpc++-dev protobuf-compiler-grpc libprotobuf-dev
   libabsl-dev rapidjson-dev libboost1.81-dev libisal-dev libcsv-dev libcli11-dev libyaml-cpp-dev
-  libre2-dev libxxhash-dev libssl-dev zlib1g-dev libjs-chart.js)
+  libre2-dev libxxhash-dev libssl-dev zlib1g-dev libmimalloc-dev libjs-chart.js)
 case ${1:-} in
   build) packages=("${build[@]}") ;;
   test) packages=("${build[@]}" libgtest-dev libgmock-dev python3-pytest python3-jsonschema iproute2

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -26,10 +27,14 @@ void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> body) {
   std::vector<std::jthread> helpers;
   for (size_t index = next++; index < count; index = next++) {
     for (size_t claimed = next; claimed < count && TakeSpareThread(); ++claimed) {
-      helpers.emplace_back([&] {
-        for (size_t other = next++; other < count; other = next++) body(other);
-        ++spare_threads;
-      });
+      try {
+        helpers.emplace_back([&] {
+          for (size_t other = next++; other < count; other = next++) body(other);
+          ++spare_threads;
+        });
+      } catch (const std::system_error&) {
+        break;  // The system allows no more threads, so those that run do the work.
+      }
     }
     body(index);
   }

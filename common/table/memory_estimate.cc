@@ -8,7 +8,7 @@ namespace fanjoin {
 
 uint64_t LeastMemory(const Job& job, const std::vector<Input>& inputs) {
   constexpr double kBytesPerCell = 4;
-  constexpr double kBytesPerRow = 50;  // Its place, its fate, its join keys and its indexes.
+  constexpr double kBytesPerRow = 36;  // Its place, its fate, its join keys and its indexes.
   double bytes = 0;
   for (const Input& input : inputs) {
     const TableSpec& table = job.tables[input.table];

@@ -287,6 +287,15 @@ def test_inputs_that_cannot_fit_the_memory_limit_are_refused_with_the_figures(fi
     assert "the limit here is 100 MB" in said.stderr
 
 
+def test_inputs_that_outgrow_the_memory_limit_while_loading_get_a_message(filing):
+    rows = b"".join(b"a,%0100000d,c,d,e,f,g\n" % number for number in range(1500))
+    filing.rewrite("providers", lambda data: data + rows)
+    said = fanjoin(
+        "check", *filing.job(), status=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2 * 10**8,) * 2)
+    )
+    assert "out of memory: the job needs more than the limit of 200 MB" in said.stderr
+
+
 def test_all_problems_come_in_one_pass_and_skipping_counts_them(filing, tmp_path):
     clean = filing.published()
     for _ in range(5):
