@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "absl/algorithm/container.h"
+#include "common/base/json.h"
 #include "common/base/spelling.h"
 #include "common/base/stop.h"
 #include "common/base/text.h"
@@ -149,16 +150,22 @@ absl::StatusOr<std::optional<Coordinator::Ending>> Coordinator::NextStage() {
 
 absl::Status Coordinator::WriteManifest() {
   manifest_.set_format(kManifestFormat);
-  for (const OutputFile& file : loaded_.files()) {
-    const proto::FileRecord& record = finished_.at(file.id);
-    proto::ManifestFile& entry = *manifest_.add_files() = DescribeFile(loaded_, file);
-    entry.set_json_bytes(record.json_bytes());
-    entry.set_stored_bytes(record.stored_bytes());
-    entry.set_checksum(record.checksum());
+  for (const auto& [id, record] : finished_) {
     manifest_.set_json_bytes(manifest_.json_bytes() + record.json_bytes());
     manifest_.set_stored_bytes(manifest_.stored_bytes() + record.stored_bytes());
   }
-  return ledger_->Complete(manifest_);
+  const std::vector<OutputFile>& files = loaded_.files();
+  proto::ManifestFile entry;
+  const auto describe = [&](size_t index) -> const proto::ManifestFile& {
+    const proto::FileRecord& record = finished_.at(files[index].id);
+    entry = DescribeFile(loaded_, files[index]);
+    entry.set_json_bytes(record.json_bytes());
+    entry.set_stored_bytes(record.stored_bytes());
+    entry.set_checksum(record.checksum());
+    return entry;
+  };
+  return ledger_->Complete(
+      ToJson(manifest_, {proto::Manifest::kFilesFieldNumber, files.size(), describe}));
 }
 
 void Coordinator::End(absl::StatusOr<Ending> ending) {

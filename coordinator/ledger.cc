@@ -4,7 +4,6 @@
 
 #include "absl/time/clock.h"
 #include "common/base/hash.h"
-#include "common/base/json.h"
 #include "common/base/text.h"
 
 namespace fanjoin {
@@ -129,7 +128,7 @@ absl::Status Ledger::Flush() {
   return status;
 }
 
-absl::Status Ledger::Complete(const proto::Manifest& manifest) {
+absl::Status Ledger::Complete(const std::string& manifest) {
   for (const std::string& name : run_.leftovers()) {
     if (IsOutputName(name)) RETURN_IF_ERROR(store_.Delete(name));
   }
@@ -140,9 +139,8 @@ absl::Status Ledger::Complete(const proto::Manifest& manifest) {
     RETURN_IF_ERROR(WriteRunRecord(store_, run_));
   }
   store_.RemoveDebris();
-  const std::string json = ToJson(manifest);
-  if (store_.Get(std::string(kManifestName)).value_or("") == json) return absl::OkStatus();
-  return store_.Put(std::string(kManifestName), json);
+  if (store_.Get(std::string(kManifestName)).value_or("") == manifest) return absl::OkStatus();
+  return store_.Put(std::string(kManifestName), manifest);
 }
 
 }  // namespace fanjoin

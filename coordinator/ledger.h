@@ -30,7 +30,7 @@ class Ledger {
   absl::Status Flush();
 
   // Removes what replaced runs left behind, and then writes the manifest.
-  absl::Status Complete(const proto::Manifest& manifest);
+  absl::Status Complete(const std::string& manifest);
 
  private:
   Ledger(Store& store, const LoadedJob& loaded) : store_(store), loaded_(loaded) {}

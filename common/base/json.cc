@@ -21,7 +21,7 @@ void WriteString(absl::string_view text, Writer& writer) {
   writer.String(text.empty() ? "" : text.data(), static_cast<rapidjson::SizeType>(text.size()));
 }
 
-void WriteMessage(const Message& message, PrettyWriter& writer);
+void WriteMessage(const Message& message, PrettyWriter& writer, const LazyElements* lazy = nullptr);
 
 // Only text and messages are ever repeated.
 void WriteValue(const Message& message, const FieldDescriptor* field, int index,
@@ -66,7 +66,7 @@ void WriteMap(const Message& message, const FieldDescriptor* field, PrettyWriter
   writer.EndObject();
 }
 
-void WriteMessage(const Message& message, PrettyWriter& writer) {
+void WriteMessage(const Message& message, PrettyWriter& writer, const LazyElements* lazy) {
   const auto& fields = *message.GetReflection();
   writer.StartObject();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
@@ -80,12 +80,24 @@ void WriteMessage(const Message& message, PrettyWriter& writer) {
       for (int n = 0; n < fields.FieldSize(message, field); ++n) {
         WriteValue(message, field, n, writer);
       }
+      const size_t more = lazy != nullptr && lazy->field == field->number() ? lazy->count : 0;
+      for (size_t n = 0; n < more; ++n) WriteMessage(lazy->element(n), writer);
       writer.EndArray();
     } else {
       WriteValue(message, field, kNotRepeated, writer);
     }
   }
   writer.EndObject();
+}
+
+std::string Print(const Message& message, const LazyElements* lazy) {
+  rapidjson::StringBuffer buffer;
+  PrettyWriter writer(buffer);
+  writer.SetIndent(' ', 2);
+  writer.SetMaxDecimalPlaces(3);
+  WriteMessage(message, writer, lazy);
+  buffer.Put('\n');
+  return {buffer.GetString(), buffer.GetSize()};
 }
 
 }  // namespace
@@ -99,13 +111,10 @@ void AppendJsonString(absl::string_view text, std::string& json) {
   json.append(buffer.GetString(), buffer.GetSize());
 }
 
-std::string ToJson(const Message& message) {
-  rapidjson::StringBuffer buffer;
-  PrettyWriter writer(buffer);
-  writer.SetIndent(' ', 2);
-  writer.SetMaxDecimalPlaces(3);
-  WriteMessage(message, writer);
-  return std::string(buffer.GetString(), buffer.GetSize()) + "\n";
+std::string ToJson(const Message& message) { return Print(message, nullptr); }
+
+std::string ToJson(const Message& message, const LazyElements& lazy) {
+  return Print(message, &lazy);
 }
 
 }  // namespace fanjoin

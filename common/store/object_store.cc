@@ -173,10 +173,12 @@ class ObjectStore : public Store {
       }
       draft->Release();
     }
+    // S3 checks the MD5 that each upload carries, so rclone need not work it out a second time.
     return Call("sync/copy",
                 absl::StrCat(R"({"srcFs":)", Json(batch.string()), R"(,"dstFs":)", Json(remote_),
-                             R"(,"_config":{"UploadHeaders":[{"Key":"Content-Type","Value":)",
-                             Json(type), "}]}}"))
+                             R"(,"_config":{"IgnoreChecksum":)", is_s3_ ? "true" : "false",
+                             R"(,"UploadHeaders":[{"Key":"Content-Type","Value":)", Json(type),
+                             "}]}}"))
         .status();
   }
 
