@@ -133,7 +133,7 @@ def plan(s: Setting) -> list[Contender]:
 
 
 def verify(s: Setting) -> list[Contender]:
-    made = s.run("cms-by-plan", s.workloads.payer("full")).command
+    made = f"{s.run('cms-by-plan', s.workloads.payer('full')).command}; cat {words(s.out)}/*.gz >/dev/null"
     return [
         Contender("fanjoin", words(s.binary, "verify", s.out), made),
         Contender("cksum", f"cksum {words(s.out)}/*.gz", made),
