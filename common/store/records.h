@@ -34,7 +34,7 @@ absl::Status WriteSegment(Store& store, const std::string& generation,
                           const proto::Segment& segment);
 absl::Status DeleteOtherSegments(Store& store, const std::string& generation);
 
-// For people: "in_network: N001".
+// For people: "catalogue: 12".
 std::string BucketLabel(const proto::ManifestFile& file);
 
 // Whether a name from a stored record is that of a file directly in OUT, and not one of ours.

@@ -39,7 +39,7 @@ size_t NamedWidth(const std::vector<std::string>& cells) {
   return width;
 }
 
-// `modifier` resembles `billing_code_modifier`, and so does a slip of the keys.
+// `price` resembles `unit_price`, and so does a slip of the keys.
 bool Resembles(const std::string& header, const std::string& column) {
   const std::string a = absl::StrCat("_", header, "_");
   const std::string b = absl::StrCat("_", column, "_");
