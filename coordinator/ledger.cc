@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "absl/algorithm/container.h"
 #include "absl/time/clock.h"
 #include "common/base/hash.h"
 #include "common/base/text.h"
@@ -138,7 +139,8 @@ absl::Status Ledger::Complete(const std::string& manifest) {
     run_.clear_leftovers();
     RETURN_IF_ERROR(WriteRunRecord(store_, run_));
   }
-  store_.RemoveDebris();
+  store_.RemoveDebris(
+      [&](absl::string_view name) { return absl::c_linear_search(run_.files(), name); });
   if (store_.Get(std::string(kManifestName)).value_or("") == manifest) return absl::OkStatus();
   return store_.Put(std::string(kManifestName), manifest);
 }

@@ -8,7 +8,7 @@ build=(g++ cmake ninja-build pkg-config libgrpc++-dev protobuf-compiler-grpc lib
 case ${1:-} in
   build) packages=("${build[@]}") ;;
   test) packages=("${build[@]}" libgtest-dev libgmock-dev python3-pytest python3-jsonschema iproute2
-    rclone openssl chromium chromium-driver python3-selenium) ;;
+    rclone curl openssl chromium chromium-driver python3-selenium) ;;
   lint) packages=(clang-format-16 clang-tidy-16 shellcheck mypy git systemd) ;;
   bench) packages=("${build[@]}" libgtest-dev libgmock-dev python3 default-jdk-headless rclone) ;;
   package) packages=(dpkg-dev file) ;;

@@ -4,7 +4,6 @@
 
 #include <atomic>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/strip.h"
 #include "common/base/json.h"
 #include "common/base/scratch_folder.h"
@@ -128,25 +127,26 @@ class ObjectStore : public Store {
     return absl::IsNotFound(status) ? absl::OkStatus() : status;
   }
 
-  // Only a file too large for one request can leave an unfinished upload. rclone finds those by
-  // the prefix without its slash, so it is not asked to clear them while a neighbour has any.
-  void RemoveDebris() override {
-    const auto command = [&](absl::string_view name) {
+  // Only a file too large for one request can leave an unfinished upload. MinIO lists those for a
+  // whole bucket or for one key, but not for a folder.
+  void RemoveDebris(NameTest is_ours) override {
+    const auto command = [&](absl::string_view name, absl::string_view path) {
       return rclone_->Call("backend/command",
-                           absl::StrCat(R"({"fs":)", Json(remote_),
+                           absl::StrCat(R"({"fs":)", Json(path),
                                         R"(,"opt":{"max-age":"0s"},"command":)", Json(name), "}"));
     };
-    Struct answer = command("list-multipart-uploads").value_or(Struct());
-    const size_t slash = remote_.find('/');
-    const std::string prefix = slash == std::string::npos ? "" : remote_.substr(slash + 1) + "/";
-    for (const auto& [bucket, uploads] :
+    const std::string bucket = remote_.substr(0, remote_.find('/'));
+    Struct answer = command("list-multipart-uploads", bucket).value_or(Struct());
+    for (const auto& [name, uploads] :
          (*answer.mutable_fields())["result"].struct_value().fields()) {
-      const auto ours = [&](const auto& upload) {
-        return upload.struct_value().fields().at("Key").string_value().starts_with(prefix);
-      };
-      const auto& all = uploads.list_value().values();
-      if (!prefix.empty() && !all.empty() && absl::c_all_of(all, ours)) {
-        command("cleanup").IgnoreError();
+      for (const auto& upload : uploads.list_value().values()) {
+        const std::string path =
+            absl::StrCat(bucket, "/", upload.struct_value().fields().at("Key").string_value());
+        absl::string_view file = path;
+        if (absl::ConsumePrefix(&file, remote_ + "/") && is_ours(file)) {
+          // Without the slash, rclone would take the file's folder, and clear its neighbours too.
+          command("cleanup", path + "/").IgnoreError();
+        }
       }
     }
   }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "common/base/file.h"
 #include "common/base/status.h"
@@ -54,8 +55,9 @@ class Store {
   // A missing file is no error.
   virtual absl::Status Delete(const std::string& name) = 0;
 
-  // Clears what dead attempts left, as far as it can. Call it when all files are done.
-  virtual void RemoveDebris() {}
+  // Clears what dead attempts at our files left, as far as it can. Call it when all are done.
+  using NameTest = absl::FunctionRef<bool(absl::string_view)>;
+  virtual void RemoveDebris(NameTest /*is_ours*/) {}
   virtual std::optional<uint64_t> FreeBytes() { return std::nullopt; }
   // Whether a new session makes it impossible for an earlier one's attempts to publish.
   virtual bool ShutsOutLateAttempts() const { return true; }

@@ -1,5 +1,6 @@
 """A real S3 server on loopback, with static keys."""
 
+import json
 import os
 import subprocess
 import urllib.request
@@ -42,6 +43,17 @@ class S3Server:
     def rclone(self, *arguments):
         environment = {name: value for name, value in os.environ.items() if name != "AWS_CA_BUNDLE"}
         return subprocess.check_output(["rclone", "-q", *map(str, arguments)], text=True, env=environment)
+
+    def begin_upload(self, key):
+        """Leaves what a worker does that is killed while it uploads a file in parts."""
+        signed = ["--aws-sigv4", "aws:amz:us-east-1:s3", "--user", f"{KEY}:{SECRET}"]
+        empty = ["--header", "x-amz-content-sha256: UNSIGNED-PAYLOAD", "--data", ""]
+        url = f"http://{self.address}/bucket/{key}?uploads="
+        subprocess.run(["curl", "--fail", "--silent", "--noproxy", "*", *signed, *empty, url], check=True)
+
+    def unfinished_uploads(self):
+        listed = json.loads(self.rclone("backend", "list-multipart-uploads", "ours:bucket"))
+        return sorted(upload["Key"] for upload in listed["bucket"])
 
     def objects(self, prefix):
         """The server keeps a folder for each object, which is quicker to count than to ask."""

@@ -57,10 +57,21 @@ def test_a_fleet_outlives_a_worker_killed_in_an_upload_and_a_restart_of_the_serv
     s3.start()
     assert finishes(coordinator) and finishes(survivor)
     assert digests(s3.download("out")) == digests(reference)
-    assert json.loads(s3.rclone("backend", "list-multipart-uploads", "ours:bucket")) == {"bucket": []}
+    assert s3.unfinished_uploads() == []
     assert not list(s3.data.glob(".minio.sys/multipart/*/*"))
     assert not list((tmp_path / "scratch").iterdir())
     assert SECRET not in coordinator.log() + survivor.log()
+
+
+@pytest.mark.parametrize("folder", ["", "out/", "two/deep/"])
+def test_a_complete_run_clears_the_unfinished_uploads_of_its_files_and_no_others(s3, filing, folder):
+    name = next(filing.run().glob("*.gz")).name
+    others = sorted([f"{folder}backup.tar", f"{folder}old/{name}", f"outer/{name}"])
+    for key in [folder + name, folder + name, *others]:
+        s3.begin_upload(key)
+    fanjoin("run", *filing.job(), "--out", f"s3://bucket/{folder}")
+    assert s3.unfinished_uploads() == others
+    assert len(list(s3.data.glob(".minio.sys/multipart/*/*"))) == len(others)
 
 
 def test_a_live_lease_means_busy_and_a_dead_one_is_waited_out(s3, filing, processes):
