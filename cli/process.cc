@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <exception>
+#include <system_error>
 #include <thread>
 
 #include "cli/console.h"
@@ -43,9 +45,27 @@ void HandleExhaustedMemory() {
 #endif
 }
 
+// The standard library throws when the system refuses it a thread, on whichever thread asked.
+void HandleRefusedThreads() {
+  static const std::terminate_handler kUsual = std::set_terminate([] {
+    try {
+      if (const auto thrown = std::current_exception()) std::rethrow_exception(thrown);
+    } catch (const std::system_error& error) {
+      if (error.code() == std::errc::resource_unavailable_try_again) {
+        std::fputs("cannot start a thread: lower --threads, or allow more memory or processes\n",
+                   stderr);
+        _exit(1);
+      }
+    } catch (...) {
+    }
+    kUsual();
+  });
+}
+
 }  // namespace
 
 void SetUpProcess() {
+  HandleRefusedThreads();
   // These become errors of the write that caused them, which say more.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import shutil
 import signal
 import subprocess
@@ -233,3 +234,12 @@ def test_help_has_examples_and_a_wrong_call_is_status_2():
     assert fanjoin("--version").stdout.startswith("fanjoin 0.")
     for wrong in (["--shard", "3/3"], ["--threads", "0"], ["--max-file-size", "big"], ["--set", "shoop=x"]):
         fanjoin("run", *BOOKSHOP, "--discard", *wrong, status=2)
+
+
+def test_a_thread_that_the_system_refuses_gets_a_message(filing):
+    def allow_no_stacks():
+        resource.setrlimit(resource.RLIMIT_STACK, (2**40, 2**40))
+        resource.setrlimit(resource.RLIMIT_AS, (2**36, 2**36))
+
+    said = fanjoin("run", *filing.job(), "--discard", status=1, preexec_fn=allow_no_stacks)
+    assert "cannot start a thread" in said.stderr
