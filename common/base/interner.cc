@@ -21,11 +21,20 @@ uint32_t Interner::Add(const Entry& wanted) {
 
 [[gnu::flatten]] void Interner::AddAll(absl::Span<const absl::string_view> texts,
                                        std::vector<uint32_t>& numbers) {
-  std::array<Entry, 32> ahead;
+  // Exports are often sorted, so a run of equal texts is looked up once.
+  constexpr size_t kAtOnce = 64;
+  std::array<Entry, kAtOnce> runs;
+  std::array<uint8_t, kAtOnce> run_of_text{};
   while (!texts.empty()) {
-    const size_t some = std::min(texts.size(), ahead.size());
-    for (size_t i = 0; i < some; ++i) entries_.prefetch(ahead[i] = Entry::Of(texts[i]));
-    for (size_t i = 0; i < some; ++i) numbers.push_back(Add(ahead[i]));
+    const size_t some = std::min(texts.size(), kAtOnce);
+    size_t count = 0;
+    for (size_t i = 0; i < some; ++i) {
+      if (i == 0 || texts[i] != texts[i - 1])
+        entries_.prefetch(runs[count++] = Entry::Of(texts[i]));
+      run_of_text[i] = count - 1;
+    }
+    for (size_t run = 0; run < count; ++run) runs[run].number = Add(runs[run]);
+    for (size_t i = 0; i < some; ++i) numbers.push_back(runs[run_of_text[i]].number);
     texts.remove_prefix(some);
   }
 }

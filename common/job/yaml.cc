@@ -95,8 +95,9 @@ Yaml Yaml::Required(absl::string_view key) const {
 }
 
 void Yaml::AllowKeys(std::initializer_list<std::string> keys) const {
-  if (*this && !is_map())
+  if (*this && !is_map()) {
     Fail("expected `key: value` pairs here, such as {", *keys.begin(), ": ...}");
+  }
   for (const auto& [key, value] : Entries()) value.Choose("key", key, keys);
 }
 

@@ -71,17 +71,6 @@ Interner MergeCells(std::vector<Stretch*>& stretches, int index, Column& column,
   return texts;
 }
 
-// Threads that share a pattern contend for its lock, so one with many cells takes its own copies.
-std::vector<Forbidden> PatternsFor(size_t cells, std::vector<Forbidden> patterns) {
-  constexpr size_t kWorthCompiling = 10'000;
-  if (cells < kWorthCompiling) return patterns;
-  for (Forbidden& forbidden : patterns) {
-    const RE2& shared = *forbidden.pattern;
-    forbidden.pattern = std::make_shared<RE2>(shared.pattern(), shared.options());
-  }
-  return patterns;
-}
-
 absl::StatusOr<Value> ParseCell(const std::vector<Forbidden>& patterns, Type type,
                                 absl::string_view cell, const Notation& notation) {
   absl::StatusOr<Value> value = ParseValue(type, cell, notation);
@@ -104,9 +93,8 @@ void TypeColumn(const Job& job, const Interner& interner, int index, Table& tabl
   std::vector<Value> values(texts.size());
   std::vector<absl::Status> faults(texts.size());
   ParallelForRuns(texts.size(), 64 << 10, [&](size_t begin, size_t end) {
-    const std::vector<Forbidden> patterns = PatternsFor(end - begin, job.forbidden);
     for (size_t i = begin; i < end; ++i) {
-      absl::StatusOr<Value> value = ParseCell(patterns, spec.type, texts[i], notation);
+      absl::StatusOr<Value> value = ParseCell(job.forbidden, spec.type, texts[i], notation);
       faults[i] = value.status();
       if (value.ok()) values[i] = *std::move(value);
     }

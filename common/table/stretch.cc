@@ -1,6 +1,5 @@
 #include "common/table/stretch.h"
 
-#include "absl/cleanup/cleanup.h"
 #include "common/base/text.h"
 #include "common/table/csv.h"
 #include "common/table/text_file.h"
@@ -19,10 +18,6 @@ class StretchReader {
   }
 
   absl::Status Read(TextFile& file, uint64_t end) {
-    const absl::Cleanup finish = [&] {
-      InternBatch();
-      for (Stretch::Cells& column : stretch_.columns) column.texts.Seal();
-    };
     CsvParser parser(header_.separator, *this);
     // The byte before `begin` tells whether a line starts there.
     bool in_earlier_line = stretch_.begin > 0;
@@ -52,6 +47,11 @@ class StretchReader {
     if (parser.Finish()) return absl::OkStatus();
     stretch_.line_count = parser.row_line();
     return parser.error();
+  }
+
+  void Finish() {
+    InternBatch();
+    for (Stretch::Cells& column : stretch_.columns) column.texts.Seal();
   }
 
   void OnCell(size_t index, absl::string_view text) {
@@ -135,7 +135,9 @@ Stretch ReadStretch(const TableSpec& table, const Input& input, const Header& he
   Stretch stretch{.begin = begin, .end = begin};
   stretch.columns.resize(table.columns.size());
   absl::StatusOr<TextFile> file = TextFile::Open(input.path, table.encoding);
-  stretch.status = file.ok() ? StretchReader(header, stretch).Read(*file, end) : file.status();
+  StretchReader reader(header, stretch);
+  stretch.status = file.ok() ? reader.Read(*file, end) : file.status();
+  reader.Finish();
   return stretch;
 }
 

@@ -76,8 +76,9 @@ class Matcher {
     if (distance - 1 >= std::min<size_t>(kWindow, at - oldest_)) return false;
     const char* stop = at;
     uint64_t equal = 0;
-    while ((equal = Lanes::Equal(stop, stop - distance)) == UINT64_MAX && stop + 64 < end_)
+    while ((equal = Lanes::Equal(stop, stop - distance)) == UINT64_MAX && stop + 64 < end_) {
       stop += 64;
+    }
     stop = std::min(stop + std::countr_one(equal), end_);
     if (stop - at < kShortestMatch) return false;
     const uint64_t before = Lanes::Equal(at - 64, at - 64 - distance);
