@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # usage: test_kubernetes.sh IMAGE.tar
-# Runs the Helm chart, its schedule and the Indexed Job on a real one-node cluster, which
-# k8s-local.sh seals off from the network. Its header says what that needs. IMAGE.tar is
-# deploy/Dockerfile's image as an archive, named fanjoin:0.1.0.
+# Runs the Helm chart on a volume, on S3 and on a schedule, and the Indexed Job, on a real one-node
+# cluster, which k8s-local.sh seals off from the network. Its header says what that needs, besides
+# helm and rclone. IMAGE.tar is from `docker save fanjoin:0.1.0 -o IMAGE.tar`.
 set -euo pipefail
 image=$(realpath "${1:?an image archive}")
 cd "$(dirname "$0")/.."
 
+PATH=$PATH:$(scripts/tools.sh minio=conda:minio-server)
 work=$(mktemp -d)
 data=$work/data
 inside() { scripts/k8s-local.sh exec "$work/cluster" "$@"; }
@@ -46,6 +47,19 @@ python3 tests/workload/check.py "$data/inputs" "$data/filing" --sample 20
 inside kubectl apply -f deploy/indexed-job.yaml
 complete job/fanjoin-shards
 python3 tests/workload/check.py "$data/inputs" "$data/shards" --sample 20
+
+s3=(AWS_ACCESS_KEY_ID=test-key AWS_SECRET_ACCESS_KEY=test-secret AWS_ENDPOINT_URL=http://10.244.0.1:9000
+  AWS_EC2_METADATA_DISABLED=true)
+copy() { inside env -u AWS_CA_BUNDLE "${s3[@]}" rclone -q copy --s3-env-auth --s3-endpoint=http://10.244.0.1:9000 "$@"; }
+inside env MINIO_UPDATE=off MINIO_BROWSER=off MINIO_ROOT_USER=test-key MINIO_ROOT_PASSWORD=test-secret \
+  minio server --quiet --certs-dir "$work/certs" "$work/s3" &
+copy "$data/inputs" :s3:bucket/in # This waits for the server, and makes the bucket.
+inside kubectl create secret generic aws "${s3[@]/#/--from-literal=}"
+inside helm install objects "${chart[@]}" --set in=s3://bucket/in,out=s3://bucket/out,envSecret=aws \
+  --set volume.persistentVolumeClaim=null
+complete job/objects-coordinator job/objects-worker
+copy :s3:bucket/out "$data/objects"
+diff --recursive --exclude=_fanjoin "$data/filing" "$data/objects"
 
 inside helm install monthly "${chart[@]}" --set 'schedule=* * * * *' --set out=/data/monthly --set job=cms-by-network \
   --set-string 'parameters.base_url=https://example.com/{date}'
