@@ -44,6 +44,12 @@ complete job/filing-coordinator job/filing-worker
 inside kubectl logs -l app.kubernetes.io/component=coordinator | grep 'done before'
 python3 tests/workload/check.py "$data/inputs" "$data/filing" --sample 20
 
+# Two of these workers would fill the node, and leave no room for the coordinator.
+half=$(($(nproc) * 500))m
+inside helm install crowded "${chart[@]}" --set "out=/data/crowded,workers.resources.requests.cpu=$half" \
+  --set "workers.resources.limits.cpu=$half"
+complete job/crowded-coordinator job/crowded-worker
+
 inside kubectl apply -f deploy/indexed-job.yaml
 complete job/fanjoin-shards
 python3 tests/workload/check.py "$data/inputs" "$data/shards" --sample 20

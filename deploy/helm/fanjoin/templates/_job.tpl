@@ -8,7 +8,8 @@ metadata:
 spec:
   schedule: {{ .root.Values.schedule | quote }}
   timeZone: Etc/UTC
-  concurrencyPolicy: Forbid
+  {{- /* Workers that a failed run left pending must not hold up the next. */}}
+  concurrencyPolicy: {{ ternary "Forbid" "Replace" (eq .role "coordinator") }}
   jobTemplate:
     spec: {{- include "fanjoin.jobSpec" . | nindent 6 }}
 {{- else }}
@@ -23,8 +24,14 @@ spec: {{- include "fanjoin.jobSpec" . | nindent 2 }}
 {{- $values := .root.Values -}}
 {{- $release := .root.Release.Name -}}
 {{- $coordinator := eq .role "coordinator" -}}
-parallelism: {{ ternary 1 $values.workers.count $coordinator }}
 backoffLimit: {{ $values.backoffLimit }}
+{{- if not $coordinator }}
+parallelism: {{ $values.workers.count }}
+completions: {{ $values.workers.count }}
+completionMode: Indexed
+# A worker succeeds only once the whole run has, so that ends those that never found room.
+successPolicy: {rules: [{succeededCount: 1}]}
+{{- end }}
 podFailurePolicy:
   rules:
     - action: Ignore
@@ -39,6 +46,17 @@ template:
       app.kubernetes.io/component: {{ .role }}
   spec:
     restartPolicy: Never
+    {{- if not $coordinator }}
+    # Workers wait until the coordinator has a node, any node, or they could take all the room.
+    affinity:
+      podAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          - topologyKey: kubernetes.io/os
+            labelSelector:
+              matchLabels:
+                app.kubernetes.io/instance: {{ $release | quote }}
+                app.kubernetes.io/component: coordinator
+    {{- end }}
     automountServiceAccountToken: false
     serviceAccountName: {{ $values.serviceAccountName | quote }}
     securityContext:
