@@ -47,8 +47,10 @@ def run_once(contender: Contender, out: Path) -> Timing:
 def compare(shape: str, contenders: list[Contender], out: Path, runs: int) -> None:
     """The first contender is the product. A ratio is how many times longer than it another takes."""
     timings: list[list[Timing]] = [[] for _ in contenders]
-    for _ in range(runs):
-        for contender, results in zip(contenders, timings, strict=True):
+    turns = list(zip(contenders, timings, strict=True))
+    for run in range(runs):
+        # Deleting one run's files slows the next, so nobody always follows the same contender.
+        for contender, results in reversed(turns) if run % 2 else turns:
             results.append(run_once(contender, out))
     ours = statistics.median(timing.seconds for timing in timings[0])
     for contender, results in zip(contenders, timings, strict=True):
