@@ -102,12 +102,13 @@ absl::StatusOr<std::unique_ptr<Rclone>> Rclone::Start() {
   const std::string password = RandomHex(16);
   std::unique_ptr<Rclone> rclone(new Rclone);
   rclone->authorization_ = "Basic " + absl::Base64Escape("fanjoin:" + password);
-  rclone->child_ =
-      Spawn({"rclone", "rcd", "--rc-addr=127.0.0.1:0", "--rc-serve", "--log-level=NOTICE",
-             "--ask-password=false", "--rc-server-read-timeout=24h",
-             "--rc-server-write-timeout=24h", "--low-level-retries=2", "--contimeout=10s",
-             "--timeout=1m", "--use-server-modtime", "--no-check-dest", "--transfers=16"},
-            ChildEnvironment(password), log[1]);
+  // Small files wait on the store's latency, so many go at once, and none with a buffer of its own.
+  rclone->child_ = Spawn(
+      {"rclone", "rcd", "--rc-addr=127.0.0.1:0", "--rc-serve", "--log-level=NOTICE",
+       "--ask-password=false", "--rc-server-read-timeout=24h", "--rc-server-write-timeout=24h",
+       "--low-level-retries=2", "--contimeout=10s", "--timeout=1m", "--use-server-modtime",
+       "--no-check-dest", "--transfers=64", "--buffer-size=0"},
+      ChildEnvironment(password), log[1]);
   close(log[1]);
   std::promise<absl::StatusOr<std::string>> address;
   auto found = address.get_future();
