@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "common/base/parallel.h"
+#include "common/base/pattern.h"
 
 namespace fanjoin {
 namespace {
@@ -68,9 +69,10 @@ Filter::Filter(const Table& table, const Condition& condition)
   }
   holds_.resize(subject_.values.size());
   ParallelForRuns(holds_.size(), 64 << 10, [&](size_t begin, size_t end) {
+    Condition own = condition;
+    own.pattern = PatternFor(end - begin, own.pattern);
     for (size_t code = begin; code < end; ++code) {
-      holds_[code] = Passes(condition, subject_.type, subject_.values[code], condition.operands) !=
-                     condition.negated;
+      holds_[code] = Passes(own, subject_.type, subject_.values[code], own.operands) != own.negated;
     }
   });
 }

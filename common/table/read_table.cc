@@ -5,6 +5,7 @@
 #include <map>
 
 #include "common/base/parallel.h"
+#include "common/base/pattern.h"
 #include "common/base/text.h"
 #include "common/table/header.h"
 #include "common/table/stretch.h"
@@ -93,8 +94,10 @@ void TypeColumn(const Job& job, const Interner& interner, int index, Table& tabl
   std::vector<Value> values(texts.size());
   std::vector<absl::Status> faults(texts.size());
   ParallelForRuns(texts.size(), 64 << 10, [&](size_t begin, size_t end) {
+    std::vector<Forbidden> patterns = job.forbidden;
+    for (Forbidden& each : patterns) each.pattern = PatternFor(end - begin, each.pattern);
     for (size_t i = begin; i < end; ++i) {
-      absl::StatusOr<Value> value = ParseCell(job.forbidden, spec.type, texts[i], notation);
+      absl::StatusOr<Value> value = ParseCell(patterns, spec.type, texts[i], notation);
       faults[i] = value.status();
       if (value.ok()) values[i] = *std::move(value);
     }

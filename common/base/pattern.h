@@ -1,0 +1,16 @@
+#pragma once
+
+#include <re2/re2.h>
+
+#include <memory>
+
+namespace fanjoin {
+
+// Threads that share a pattern contend for its lock, so one with many texts to test gets a copy.
+inline std::shared_ptr<const RE2> PatternFor(size_t texts, std::shared_ptr<const RE2> shared) {
+  constexpr size_t kWorthCompiling = 10'000;
+  if (shared == nullptr || texts < kWorthCompiling) return shared;
+  return std::make_shared<RE2>(shared->pattern(), shared->options());
+}
+
+}  // namespace fanjoin
