@@ -29,8 +29,9 @@ uint32_t Interner::Add(const Entry& wanted) {
     const size_t some = std::min(texts.size(), kAtOnce);
     size_t count = 0;
     for (size_t i = 0; i < some; ++i) {
-      if (i == 0 || texts[i] != texts[i - 1])
+      if (i == 0 || texts[i] != texts[i - 1]) {
         entries_.prefetch(runs[count++] = Entry::Of(texts[i]));
+      }
       run_of_text[i] = count - 1;
     }
     for (size_t run = 0; run < count; ++run) runs[run].number = Add(runs[run]);

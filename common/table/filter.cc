@@ -8,7 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "common/base/parallel.h"
-#include "common/base/pattern.h"
+#include "common/table/pattern.h"
 
 namespace fanjoin {
 namespace {

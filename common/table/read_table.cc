@@ -5,9 +5,9 @@
 #include <map>
 
 #include "common/base/parallel.h"
-#include "common/base/pattern.h"
 #include "common/base/text.h"
 #include "common/table/header.h"
+#include "common/table/pattern.h"
 #include "common/table/stretch.h"
 
 namespace fanjoin {

@@ -4,10 +4,12 @@
 
 #include <memory>
 
+#include "common/job/job.h"
+
 namespace fanjoin {
 
 // Threads that share a pattern contend for its lock, so one with many texts to test gets a copy.
-inline std::shared_ptr<const RE2> PatternFor(size_t texts, std::shared_ptr<const RE2> shared) {
+inline Pattern PatternFor(size_t texts, const Pattern& shared) {
   constexpr size_t kWorthCompiling = 10'000;
   if (shared == nullptr || texts < kWorthCompiling) return shared;
   return std::make_shared<RE2>(shared->pattern(), shared->options());
